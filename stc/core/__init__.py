@@ -1,0 +1,1 @@
+"""What everything shares: results, geometry, images, fonts, recipes, model folders and safe output."""

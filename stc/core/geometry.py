@@ -1,0 +1,79 @@
+"""Text polygons: their two long sides, their size, and the straightened crop inside one."""
+
+import cv2
+import numpy as np
+from shapely import Geometry, make_valid
+from shapely import Polygon as Shape
+
+from stc.core.arrays import Array, Box, Pixels, Polygon
+from stc.core.images import remap
+
+
+def rectangle(box: Box) -> Polygon:
+    left, top, right, bottom = box
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], float)
+
+
+def enclosing_quad(points: Array) -> Polygon:
+    """The smallest rectangle around the points, clockwise from the corner that makes it most nearly upright."""
+    corners = cv2.boxPoints(cv2.minAreaRect(np.asarray(points, np.float32))).astype(float)
+    sides = np.roll(corners, -1, 0) - corners
+    rightwards = sides[:, 0] / (np.hypot(*sides.T) + 1e-9)
+    return np.roll(corners, -int(rightwards.argmax()), 0)
+
+
+def sides(polygon: Polygon) -> tuple[Array, Array]:
+    """The top and the bottom, point for point, both from the left."""
+    if len(polygon) % 2 or len(polygon) < 4:
+        polygon = enclosing_quad(polygon)
+    half = len(polygon) // 2
+    return polygon[:half], polygon[half:][::-1]
+
+
+def extent(polygon: Polygon) -> tuple[float, float]:
+    """Width along the middle, and mean height."""
+    top, bottom = sides(polygon)
+    return float(_distances(top, bottom)[-1]), float(np.hypot(*(bottom - top).T).mean())
+
+
+def _distances(top: Array, bottom: Array) -> Array:
+    steps = np.hypot(*np.diff((top + bottom) / 2, axis=0).T)
+    return np.concatenate([[0], np.cumsum(steps + 1e-6)])
+
+
+def _sides_at(polygon: Polygon, distances: Array) -> tuple[Array, Array]:
+    """Points of the top and the bottom at distances along the middle. Past its ends, the sides run straight on."""
+    top, bottom = sides(polygon)
+    knots = _distances(top, bottom)
+    segment = (np.searchsorted(knots, distances) - 1).clip(0, len(knots) - 2)
+    part = ((distances - knots[segment]) / np.diff(knots)[segment])[:, None]
+    upper, lower = (side[segment] + (side[segment + 1] - side[segment]) * part for side in (top, bottom))
+    return upper, lower
+
+
+def section(polygon: Polygon, start: float, end: float) -> Polygon:
+    """The part between two fractions of the width."""
+    knots = _distances(*sides(polygon))
+    start, end = start * knots[-1], end * knots[-1]
+    top, bottom = _sides_at(polygon, np.array([start, *knots[(knots > start) & (knots < end)], end]))
+    return np.concatenate([top, bottom[::-1]])
+
+
+def straighten(image: Pixels, polygon: Polygon, margin: float = 0) -> Pixels:
+    """The polygon's content as a rectangle, at the image's own resolution, with `margin` pixels all round."""
+    width, height = (max(length, 1) for length in extent(polygon))
+    columns, rows = (min(max(round(length + 2 * margin), 2), 16_000) for length in (width, height))
+    top, bottom = _sides_at(polygon, (np.arange(columns) + 0.5) * ((width + 2 * margin) / columns) - margin)
+    down = ((np.arange(rows) + 0.5) * ((height + 2 * margin) / rows) - margin) / height
+    # Only the polygon's surroundings go to remap, which takes no image wider than 32,767 pixels.
+    corner = np.floor(polygon.min(0) - 2 * margin - 2).clip(0, np.array(image.shape[1::-1]) - 1).astype(int)
+    far = np.maximum(np.ceil(polygon.max(0) + 2 * margin + 2).astype(int), corner + 1)
+    start, step = (top - corner - 0.5).astype(np.float32), (bottom - top).astype(np.float32)
+    grid = start + down.astype(np.float32)[:, None, None] * step
+    near = image[corner[1] : far[1], corner[0] : far[0]]
+    return remap(near, grid, cv2.BORDER_REPLICATE)
+
+
+def shape(polygon: Polygon) -> Geometry:
+    """For areas and overlaps. An outline that crosses itself still has its area."""
+    return make_valid(Shape(polygon), method="structure", keep_collapsed=False)

@@ -1,0 +1,89 @@
+"""The one image loader: anything that Pillow opens, as upright 8-bit pixels."""
+
+import io
+import os
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from stc.core.arrays import Array, Pixels
+from stc.core.errors import StcError
+
+ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Pixels
+
+SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"})
+# Only these decoders see users' files: some of Pillow's others, such as EPS, start outside programs.
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
+
+
+class ImageError(StcError):
+    """An image that cannot be read."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(name, reason)
+        self.name, self.reason = name, reason
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason}"
+
+
+def name_of(source: ImageSource) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "-"
+
+
+def load_image(source: ImageSource, grey: bool = False) -> Pixels:
+    """(H, W, 3) RGB, or (H, W) if `grey`, turned as EXIF says. Arrays are taken as grey, RGB or RGBA."""
+    try:
+        if isinstance(source, np.ndarray):
+            source = Image.fromarray(source)
+        if isinstance(source, Image.Image):
+            return _pixels(ImageOps.exif_transpose(source), grey)
+        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS) as image:
+            ImageOps.exif_transpose(image, in_place=True)
+            return _pixels(image, grey)
+    except UnidentifiedImageError:
+        raise ImageError(name_of(source), "not a JPEG, PNG, WebP, BMP, GIF or TIFF image") from None
+    except (OSError, ValueError, TypeError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
+        raise ImageError(name_of(source), getattr(error, "strerror", None) or str(error)) from None
+
+
+def _pixels(image: Image.Image, grey: bool) -> Pixels:
+    if not image.width or not image.height:
+        raise ValueError("the image has no pixels")
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these at 255
+        deep = np.asarray(image, np.float32)
+        image = Image.fromarray((deep.clip(0) * (255 / max(float(deep.max()), 1e-6))).round().astype(np.uint8))
+    elif image.has_transparency_data:
+        image = _flatten(image.convert("RGBA"))
+    mode = "L" if grey else "RGB"
+    return np.asarray(image if image.mode == mode else image.convert(mode))
+
+
+def _flatten(image: Image.Image) -> Image.Image:
+    """Put dark content on white and light content on black, so that neither vanishes."""
+    brightness = cv2.mean(np.asarray(image.convert("L")), np.asarray(image.getchannel("A")))[0]
+    return Image.alpha_composite(Image.new("RGBA", image.size, "black" if brightness > 127 else "white"), image)
+
+
+def to_grey(image: Pixels) -> Pixels:
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+
+
+def resize(image: Pixels, width: int, height: int) -> Pixels:
+    """Averages when it shrinks, so that thin strokes survive."""
+    shrinks = width * height < 0.7 * image.shape[0] * image.shape[1]
+    return cv2.resize(
+        image, (max(1, width), max(1, height)), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    )
+
+
+def remap(image: Pixels, grid: Array, border: int) -> Pixels:
+    """Sample the image at a float32 grid (H, W, 2) of x and y."""
+    return cv2.remap(image, grid, None, cv2.INTER_LINEAR, borderMode=border)  # type: ignore[call-overload]
+
+
+def encode_jpeg(image: Pixels, quality: int) -> bytes:
+    pixels = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()

@@ -1,0 +1,1 @@
+"""Warps, paint and camera faults. Each effect is drawn with `sample()`, then used with `apply()`."""

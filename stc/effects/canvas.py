@@ -1,0 +1,77 @@
+"""Painting on float planes, (C, H, W) in 0 to 255: NumPy is several times faster on these than on interleaved pixels."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from stc.core.arrays import Array, Pixels
+from stc.effects.chance import Dice
+
+
+class Colour(NamedTuple):
+    """A grey level and a tint that leaves it unchanged, so that contrast holds in grey and in colour alike."""
+
+    grey: float
+    red: float = 0
+    blue: float = 0
+
+    @classmethod
+    def sample(cls, dice: Dice, grey: float) -> "Colour":
+        vivid = 0.15 if dice.chance(0.4) else 2.0
+        red, blue = dice.uniform(-255, 255), dice.uniform(-255, 255)
+        room = min((255 - grey if d > 0 else grey) / (abs(d) + 1e-3) for d in (red, blue, _green(red, blue)))
+        amount = room * min(1, vivid * dice.random())
+        return cls(grey, red * amount, blue * amount)
+
+    @classmethod
+    def against(cls, dice: Dice, grey: float, contrast: float) -> "Colour":
+        """A colour at least `contrast` (up to 127) lighter or darker than `grey`."""
+        darker, lighter = max(grey - contrast, 0), max(255 - grey - contrast, 0)
+        offset = dice.random() * (darker + lighter)
+        return cls.sample(dice, offset if offset < darker else 255 - (offset - darker))
+
+    def planes(self, channels: int) -> Array:
+        tint = [0.0] if channels == 1 else [self.red, _green(self.red, self.blue), self.blue]
+        return np.array([[[self.grey + t]] for t in tint], np.float32)
+
+
+def _green(red: float, blue: float) -> float:
+    return -(0.299 * red + 0.114 * blue) / 0.587
+
+
+def to_planes(image: Pixels) -> Array:
+    return (image[None] if image.ndim == 2 else image.transpose(2, 0, 1)).astype(np.float32, order="C")
+
+
+def to_pixels(planes: Array) -> Pixels:
+    channels = [cv2.convertScaleAbs(plane) for plane in np.maximum(planes, 0)]
+    return channels[0] if len(channels) == 1 else cv2.merge(channels)
+
+
+def cover(planes: Array, paint: Array, mask: Pixels, opacity: float = 1) -> None:
+    """Lay paint on the planes, in place, through a mask of 0 to 255."""
+    planes += (paint - planes) * (mask * np.float32(opacity / 255))
+
+
+@lru_cache(maxsize=1024)
+def ramp(length: int) -> Array:
+    return np.linspace(-0.5, 0.5, length, dtype=np.float32)
+
+
+@lru_cache(maxsize=64)
+def _disc(radius: int) -> Array:
+    y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
+    return (x * x + y * y <= radius * (radius + 0.8)).astype(np.uint8)
+
+
+def grow(mask: Pixels, radius: float) -> Pixels:
+    """Thicken ink by a number of pixels that need not be whole."""
+    whole, part = int(radius), radius % 1
+    inner = cv2.dilate(mask, _disc(whole)) if whole else mask
+    return cv2.addWeighted(inner, 1 - part, cv2.dilate(mask, _disc(whole + 1)), part, 0) if part else inner
+
+
+def shift(mask: Pixels, x: float, y: float) -> Pixels:
+    return cv2.warpAffine(mask, np.array([[1, 0, x], [0, 1, y]], np.float32), mask.shape[::-1])

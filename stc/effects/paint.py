@@ -1,0 +1,110 @@
+"""How sign makers paint letters: fills, outlines, shadows, extrusion, glow and LED dots."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from stc.core.arrays import Array, Pixels
+from stc.core.recipes import Chance, Settings
+from stc.effects.canvas import Colour, cover, grow, ramp, shift
+from stc.effects.chance import Dice, noise
+
+
+class PaintSettings(Settings):
+    outline: Chance
+    shadow: Chance
+    glow: Chance
+    gradient: Chance
+    worn: Chance
+    dots: Chance
+
+
+@dataclass(frozen=True, slots=True)
+class Shadow:
+    x: float
+    y: float
+    colour: Colour
+    solid: bool  # the sides of extruded letters, not a soft copy behind them
+
+
+@dataclass(frozen=True, slots=True)
+class Paint:
+    """Lengths are in ems."""
+
+    fill: Colour
+    contrast: float  # the grey step on which reading depends
+    outlines: tuple[tuple[float, Colour], ...] = ()  # radius and colour, outermost first
+    shadow: Shadow | None = None
+    glow: float = 0
+    fade: Colour | None = None  # the fill turns into this colour
+    fade_across: bool = False
+    wear: int = 0  # where the noise that mottles the fill is cut; 0 for none
+    dots: float = 0  # pitch
+
+    @classmethod
+    def sample(cls, dice: Dice, settings: PaintSettings, ground: float, least_contrast: float) -> "Paint":
+        """Paint that can be read on a ground of this grey."""
+        fill = Colour.against(dice, ground, least_contrast)
+        outlines: tuple[tuple[float, Colour], ...] = ()
+        behind = ground
+        if dice.chance(settings.outline):
+            if dice.chance(0.3):  # the outline alone sets the letters apart
+                fill = Colour.sample(dice, ground if dice.chance(0.3) else dice.uniform(0, 255))
+            rim, radius = Colour.against(dice, fill.grey, max(least_contrast, 75)), dice.uniform(0.025, 0.1)
+            outlines, behind = ((radius, rim),), rim.grey
+            if dice.chance(0.2):
+                outlines = ((radius + dice.uniform(0.03, 0.07), Colour.against(dice, rim.grey, 60)), *outlines)
+        step = fill.grey - behind
+        shadow = None
+        if dice.chance(settings.shadow):
+            turn, length = dice.uniform(0, 2 * math.pi), dice.uniform(0.03, 0.1)
+            colour = (
+                Colour.against(dice, fill.grey, 70)
+                if dice.chance(0.5)
+                else Colour(ground - 0.4 * min(ground, abs(step)))
+            )
+            shadow = Shadow(length * math.cos(turn), length * math.sin(turn), colour, dice.chance(0.5))
+        fades = dice.chance(settings.gradient)
+        return cls(
+            fill,
+            min(abs(step), abs(fill.grey - ground) + 50),
+            outlines,
+            shadow,
+            glow=dice.uniform(0.05, 0.15) if dice.chance(settings.glow) else 0,
+            fade=Colour.sample(dice, min(max(behind + step * dice.uniform(0.4, 1.5), 0), 255)) if fades else None,
+            fade_across=dice.chance(0.4),
+            wear=dice.getrandbits(30) if dice.chance(settings.worn) else 0,
+            dots=dice.uniform(0.06, 0.1) if dice.chance(settings.dots) else 0,
+        )
+
+    @property
+    def reach(self) -> float:
+        """How far the outlines stand out from the letters."""
+        return self.outlines[0][0] if self.outlines else 0
+
+    def apply(self, planes: Array, mask: Pixels, em: float) -> None:
+        """Paint the mask's letters, `em` pixels in size, onto the planes."""
+        channels, height, width = planes.shape
+        fill = self.fill.planes(channels)
+        rims = [(grow(mask, radius * em), colour) for radius, colour in self.outlines]
+        body = rims[0][0] if rims else mask
+        if self.glow:
+            cover(planes, fill, cv2.GaussianBlur(body, (0, 0), self.glow * em), 0.7)
+        if self.shadow:
+            x, y = self.shadow.x * em, self.shadow.y * em
+            cast = shift(body, x, y)
+            cast = cv2.max(cast, shift(body, x / 2, y / 2)) if self.shadow.solid else cv2.GaussianBlur(cast, (3, 3), 0)
+            cover(planes, self.shadow.colour.planes(channels), cast)
+        for rim, colour in rims:
+            cover(planes, colour.planes(channels), rim)
+        if self.fade:
+            along = ramp(width) if self.fade_across else ramp(height)[:, None]
+            fill = fill + (self.fade.planes(channels) - fill) * (along + 0.5)
+        if self.wear:
+            mask = mask * (0.85 + 0.25 * noise(height, width, self.wear, 1.0)).clip(0.2, 1)
+        if self.dots * em >= 2:
+            rows, columns = (np.abs(np.sin(ramp(n) * (n * math.pi / (self.dots * em)))) for n in (height, width))
+            mask = mask * np.minimum(1.5 * rows[:, None] * columns, 1)
+        cover(planes, fill, mask)

@@ -1,0 +1,1 @@
+"""Torch modules, one folder per architecture."""

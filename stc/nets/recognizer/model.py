@@ -1,0 +1,94 @@
+"""A convolutional CTC network that reads rows and upright columns of any length with one trunk."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F  # noqa: N812
+
+CANDIDATES = 8  # classes kept for each frame
+_LEAST_INK = 0.02  # frames less likely than this to hold a character skip the classifier, the largest layer
+
+
+class Conv(nn.Module):
+    """Convolution, BatchNorm and ReLU, with a shortcut where the shape allows one."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False)
+        self.norm = nn.BatchNorm2d(outputs)
+        self.residual = inputs == outputs and stride == 1
+        nn.init.constant_(self.norm.weight, 0.3 if self.residual else 1)
+
+    def forward(self, x: Tensor, columns: int = 0) -> Tensor:
+        """The last `columns` images are transposed. A transposed kernel reads them upright, in the same batch."""
+        if columns:
+            rows, turned = x.split([len(x) - columns, columns])
+            kernel = self.conv.weight.transpose(2, 3).contiguous(memory_format=torch.channels_last)
+            y = torch.cat([self.conv(rows), F.conv2d(turned, kernel, None, self.conv.stride, 1)])
+        else:
+            y = self.conv(x)
+        y = self.norm(y)
+        return F.relu(x + y if self.residual else y)
+
+
+class Context(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(width, width, (1, 3), padding=(0, dilation), dilation=(1, dilation), bias=False)
+        self.norm = nn.BatchNorm2d(width)
+        nn.init.constant_(self.norm.weight, 0.3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.relu(x + self.norm(self.conv(x)))
+
+
+class RecognizerNet(nn.Module):
+    """Two frames for every 8 pixels. A frame has an embedding for the classifier, and a logit for "not blank"."""
+
+    def __init__(self, classes: int, channels: list[int], depths: list[int], width: int, embedding: int) -> None:
+        super().__init__()
+        self.trunk = nn.ModuleList()
+        for inputs, outputs, depth in zip([1, *channels], channels, depths, strict=False):
+            self.trunk.append(Conv(inputs, outputs, 4 if inputs == 1 else 3, 2))
+            self.trunk.extend(Conv(outputs, outputs) for _ in range(depth))
+        self.collapse = nn.ModuleList(
+            nn.Conv2d(channels[-1], width, (4, 3), padding=(0, 1), bias=False) for _ in range(2)
+        )
+        self.norm = nn.BatchNorm2d(width)
+        self.context = nn.Sequential(*(Context(width, dilation) for dilation in (1, 2, 1)))
+        self.embed = nn.Sequential(nn.Conv2d(width, 2 * embedding, 1, bias=False), nn.BatchNorm2d(2 * embedding))
+        self.ink = nn.Conv2d(width, 2, 1)
+        self.classifier = nn.Linear(embedding, classes)
+        nn.init.normal_(self.classifier.weight, std=0.02)
+        nn.init.zeros_(self.classifier.bias)
+
+    def forward(self, strips: Tensor, columns: int) -> tuple[Tensor, Tensor]:
+        """(B, 1, 32, W), the last `columns` transposed -> embeddings (B * W/4, E) and ink logits (B * W/4)."""
+        x = strips
+        for layer in self.trunk:
+            x = layer(x, columns)
+        parts = x.split([len(x) - columns, columns])
+        return self._frames(
+            torch.cat([collapse(p) for collapse, p in zip(self.collapse, parts, strict=True) if len(p)])
+        )
+
+    def _frames(self, collapsed: Tensor) -> tuple[Tensor, Tensor]:
+        x = self.context(F.relu(self.norm(collapsed)))
+        embeddings = self.embed(x).permute(0, 2, 3, 1).reshape(-1, self.classifier.in_features)
+        return embeddings, self.ink(x).permute(0, 2, 3, 1).reshape(-1)
+
+    def infer(self, image: Tensor, vertical: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Read upright rows (B, 1, 32, W), or columns (B, 1, H, 32) if `vertical`. `allowed` (C) is 1 or 0.
+
+        Returns, for the N frames that may hold a character: their numbers (N), the chance that they do (N), and their
+        likeliest classes (N, 8) with probabilities (N, 8). There is no branch, so that it exports as one graph.
+        """
+        x = image
+        for layer in self.trunk:
+            x = layer(x)
+        shape = x.shape[0], x.shape[1], 4, -1
+        rows, columns = self.collapse[0](x.reshape(shape)), self.collapse[1](x.transpose(2, 3).reshape(shape))
+        embeddings, ink = self._frames(torch.where(vertical, columns, rows))
+        ink = ink.float().sigmoid()
+        frames = torch.nonzero(ink > _LEAST_INK)[:, 0]
+        probabilities, classes = (self.classifier(embeddings[frames]).float().softmax(1) * allowed).topk(CANDIDATES)
+        return frames, ink[frames], classes, probabilities

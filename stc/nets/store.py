@@ -1,0 +1,46 @@
+"""Building networks from their descriptions, and keeping their weights."""
+
+import torch
+from safetensors.torch import load_file, save
+from torch import nn
+
+from stc.core.errors import StcError, UsageError
+from stc.core.files import write_atomically
+from stc.core.models import Description, Part
+
+
+def build(description: Description) -> nn.Module:
+    if description.architecture == "recognizer":
+        from stc.nets.recognizer.model import RecognizerNet
+
+        return RecognizerNet(len(description.charset), **description.network)
+    if description.architecture == "detector":
+        from stc.nets.detector.model import DetectorNet
+
+        return DetectorNet(**description.network)
+    raise StcError(f"This stc has no architecture called {description.architecture!r}. Upgrade stc.")
+
+
+def load(part: Part) -> nn.Module:
+    try:
+        net = build(part.describe())
+        net.load_state_dict(load_file(part.weights))
+    except (RuntimeError, TypeError) as error:
+        raise StcError(f"{part.weights}: the weights do not fit their description ({error})") from None
+    return net
+
+
+def store(part: Part, net: nn.Module, description: Description) -> None:
+    """Matrices are kept in half precision. Vectors are small, and a running variance can overflow it."""
+    tensors = {name: (t.half() if t.ndim > 1 else t).cpu().contiguous() for name, t in net.state_dict().items()}
+    part.onnx.unlink(missing_ok=True)  # it would be read in place of the new weights
+    write_atomically(part.weights, save(tensors, description.to_metadata()))
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        return torch.device(next(device for device, there in present.items() if there))
+    if not present.get(name):
+        raise UsageError(f"No {name} device is available. Use --device cpu.")
+    return torch.device(name)

@@ -1,0 +1,1 @@
+"""From images to pages: detect, straighten, recognise, order."""

@@ -1,0 +1,1 @@
+"""Metrics, computed from pages and labels."""

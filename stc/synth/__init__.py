@@ -1,0 +1,1 @@
+"""Synthetic crops and scenes."""

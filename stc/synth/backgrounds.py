@@ -1,0 +1,73 @@
+"""Background pictures, and patches cut from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+from typing import Literal, TypeAlias
+
+import cv2
+
+from stc.core.arrays import Pixels
+from stc.core.errors import StcError
+from stc.core.files import find_files, starter
+from stc.core.images import SUFFIXES, load_image, resize
+from stc.effects.chance import Dice
+
+Kind: TypeAlias = Literal["simple", "wild"]
+
+_LONGEST_SIDE = 1024
+_WINDOW = 128  # pictures in use at a time. The window slides with the index, so that a large folder is seldom decoded
+_SAMPLES_PER_SLIDE = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    path: Path
+    x: float  # 0 to 1, over the places where it fits
+    y: float
+    zoom: float
+    mirrored: bool
+
+    def apply(self, width: int, height: int, grey: bool) -> Pixels:
+        """The picture is enlarged where it is too small."""
+        picture = _load(self.path, grey)
+        rows, columns = picture.shape[:2]
+        zoom = max(self.zoom, width / columns, height / rows)
+        w, h = min(columns, max(1, round(width / zoom))), min(rows, max(1, round(height / zoom)))
+        x, y = round(self.x * (columns - w)), round(self.y * (rows - h))
+        patch = cv2.resize(picture[y : y + h, x : x + w], (width, height))
+        return cv2.flip(patch, 1) if self.mirrored else patch
+
+
+class Backgrounds:
+    """A folder's `simple` and `wild` subfolders hold the two kinds. Any other picture serves as both."""
+
+    def __init__(self, paths: Sequence[str | Path], seed: int) -> None:
+        self._files: dict[Kind, list[Path]] = {"simple": [], "wild": []}
+        for path in map(Path, paths or [starter("backgrounds")]):
+            files = find_files(path, SUFFIXES) if path.exists() else []
+            if not files:
+                raise StcError(f"{path}: no background pictures here")
+            for file in files:
+                folder = file.relative_to(path).parts[0].lower() if file != path else ""
+                for kind, pool in self._files.items():
+                    if folder == kind or folder not in self._files:
+                        pool.append(file)
+        for pool in self._files.values():
+            pool[:] = pool or self._files["simple"] + self._files["wild"]
+            Random(seed).shuffle(pool)
+
+    def sample(self, dice: Dice, index: int, kind: Kind) -> Patch:
+        files = self._files[kind]
+        path = files[(index // _SAMPLES_PER_SLIDE + dice.randrange(min(_WINDOW, len(files)))) % len(files)]
+        return Patch(path, dice.random(), dice.random(), dice.log_uniform(0.6, 2), dice.chance(0.5))
+
+
+@lru_cache(maxsize=2 * _WINDOW + 32)
+def _load(path: Path, grey: bool) -> Pixels:
+    picture = load_image(path, grey)
+    height, width = picture.shape[:2]
+    scale = _LONGEST_SIDE / max(height, width)
+    return resize(picture, round(width * scale), round(height * scale)) if scale < 1 else picture

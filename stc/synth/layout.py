@@ -1,0 +1,139 @@
+"""Setting a row or a column of glyphs as one mask, at the fonts' drawing size."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from stc.core.arrays import Array, Box, Pixels
+from stc.core.fonts import EM, Face, Glyph
+from stc.effects.chance import Dice
+from stc.synth.typefaces import Typefaces
+from stc.text.scripts import is_wide, language_of, script_of
+
+PAD = 8  # empty pixels around the ink, for thickening
+
+_TURNED = frozenset("「」『』（）《》〈〉【】…～()[]-~")  # in a column, their vertical forms are a quarter turn
+
+
+@dataclass(frozen=True, slots=True)
+class Ink:
+    """A column is stored transposed, so that text always runs along x."""
+
+    mask: Pixels
+    boxes: list[Box]  # of each character; a space's has no height
+    box: Box
+
+    def centres(self) -> Array:
+        return np.array([complex(left + right, top + bottom) / 2 for left, top, right, bottom in self.boxes])
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    text: str
+    faces: list[Face]
+    vertical: bool = False
+    tracking: float = 0  # ems between characters
+    weight: int = 0  # pixels added to each stroke's width, or taken from it
+    sizes: list[float] | None = None  # of each character
+    lifts: list[float] | None = None  # ems
+
+    @classmethod
+    def sample(cls, dice: Dice, typefaces: Typefaces, text: str, vertical: bool) -> "Layout":
+        """Lettering as on signs: tight or airy, often heavy, now and then uneven."""
+        faces = typefaces.choose(dice, text)
+        han = language_of(text) == "zh"
+        latin = "".join(filter(str.isascii, text))
+        if latin.strip() and latin != text and dice.chance(0.5):
+            companions = iter(typefaces.choose(dice, latin))
+            faces = [next(companions) if c.isascii() else face for c, face in zip(text, faces, strict=True)]
+        tracking = dice.uniform(-0.1 if han else -0.04, 0.1)
+        if dice.chance(0.16 if han else 0.08):
+            tracking = dice.uniform(0.1, 1.1 if han else 0.4)
+        sizes = lifts = None
+        if dice.chance(0.15 if han else 0.05):
+            sizes = [dice.uniform(0.8, 1.15) for _ in text]
+            lifts = [dice.uniform(-0.07, 0.07) for _ in text]
+        elif not vertical and text.isupper() and dice.chance(0.08):  # a large initial
+            sizes = [dice.uniform(1.15, 1.5)] + [1.0] * (len(text) - 1)
+        elif han and dice.chance(0.5):  # digits and Latin are often made as tall as the Han beside them
+            sizes = [1.0 if is_wide(c) else 1.2 for c in text]
+        weight = dice.choice((-1, 1, 1, 1, 2, 2, 3)) if dice.chance(0.45) else 0
+        return cls(text, faces, vertical, tracking, weight, sizes, lifts)
+
+    def apply(self, typefaces: Typefaces) -> Ink | None:
+        """None if a glyph turns out to be blank."""
+        placed: list[tuple[int, int, Pixels]] = []
+        pen, gap = 0.0, self.tracking * EM + 0.7 * max(self.weight, 0)
+        for i, (character, face) in enumerate(zip(self.text, self.faces, strict=True)):
+            glyph = typefaces.glyph(face, character)
+            if glyph is None:
+                return None
+            if self.sizes and self.sizes[i] != 1 and character != " ":
+                glyph = _scaled(glyph, self.sizes[i])
+            if self.vertical:
+                glyph = _for_column(glyph, character)
+            elif i and face is self.faces[i - 1]:
+                pen += typefaces.kerning(face, self.text[i - 1 : i + 1])
+            lift = self.lifts[i] * EM if self.lifts else 0
+            if character == " ":  # wider where letters stand apart, or it would not show
+                advance = glyph.advance + max(gap, 0)
+                placed.append((round(pen + (advance - gap) / 2), 0, glyph.bitmap))
+            else:
+                advance = glyph.advance
+                placed.append((round(pen + glyph.left), round(glyph.top + lift), glyph.bitmap))
+            pen += advance + gap
+        return self._join(placed)
+
+    def _join(self, placed: list[tuple[int, int, Pixels]]) -> Ink:
+        inked = [(x, y, x + bitmap.shape[1], y + bitmap.shape[0]) for x, y, bitmap in placed if bitmap.size]
+        lefts, tops, rights, bottoms = zip(*inked, strict=True)
+        dx, dy = PAD - min(lefts), PAD - min(tops)
+        right, bottom = max(rights) + dx, max(bottoms) + dy
+        mask = np.zeros((bottom + PAD, right + PAD), np.uint8)
+        boxes: list[Box] = []
+        for x, y, bitmap in placed:
+            height, width = bitmap.shape
+            x, y = x + dx, (y + dy if height else (PAD + bottom) // 2)
+            window = mask[y : y + height, x : x + width]
+            if height:
+                np.maximum(window, bitmap, out=window)
+            boxes.append((x, y, x + width, y + height))
+        mask, more = _reweigh(mask, self.weight) if self.weight else (mask, 0)
+        return Ink(mask, boxes, (PAD - more, PAD - more, right + more, bottom + more))
+
+
+def _scaled(glyph: Glyph, size: float) -> Glyph:
+    height, width = (max(1, round(n * size)) for n in glyph.bitmap.shape)
+    return Glyph(
+        cv2.resize(glyph.bitmap, (width, height)),
+        round(glyph.left * size),
+        round(glyph.top * size),
+        glyph.advance * size,
+    )
+
+
+def _for_column(glyph: Glyph, character: str) -> Glyph:
+    """The glyph transposed and centred on the column's axis."""
+    height, width = glyph.bitmap.shape
+    if character == " ":
+        return glyph
+    if character in _TURNED:  # turning clockwise, then transposing, is a flip
+        return Glyph(glyph.bitmap[::-1], glyph.left, round(-0.38 * EM - glyph.top - height), glyph.advance)
+    advance = max(glyph.advance if script_of(character) == "zh" else 0.75 * EM, height + 0.12 * EM)
+    return Glyph(glyph.bitmap.T, round((advance - height) / 2), -width // 2, advance)
+
+
+def _reweigh(mask: Pixels, weight: int) -> tuple[Pixels, int]:
+    """Thinner or thicker strokes, as far as none vanishes and no counter fills. Also how far the ink spread."""
+    ink = cv2.sumElems(mask)[0]
+    if weight < 0:
+        thin = cv2.erode(mask, np.ones((2, 2), np.uint8))
+        return thin if cv2.sumElems(thin)[0] > 0.68 * ink else mask, 0
+    for size in range(weight + 1, 1, -1):
+        kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE if size > 3 else cv2.MORPH_RECT, (size, size))
+        thick = cv2.dilate(mask, kernel)
+        # What eroding cannot take back is a gap between strokes that has closed.
+        if cv2.sumElems(cv2.erode(thick, kernel))[0] < 1.07 * ink:
+            return thick, size // 2
+    return mask, 0

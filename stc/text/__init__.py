@@ -1,0 +1,1 @@
+"""Scripts, character sets, folding, lexicons, the character prior and CTC decoding."""

@@ -1,0 +1,81 @@
+"""CTC decoding: a prefix beam search over the few frames that may hold a character."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import NamedTuple
+
+from stc.text.prior import Prior
+
+BEAM = 8
+PRIOR_WEIGHT = 0.45
+
+
+class Frame(NamedTuple):
+    """Frames that are left out are blank."""
+
+    number: int
+    blank: float
+    candidates: list[tuple[str, float]]  # characters and their probabilities
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    text: str
+    frames: tuple[int, ...]  # where each character starts
+    confidences: tuple[float, ...]  # each character's highest probability
+    score: float  # log probability of the text, with the prior's gain
+
+
+@dataclass(slots=True)
+class _Prefix:
+    frames: tuple[int, ...]
+    confidences: tuple[float, ...]
+    state: str
+    closed: float = 0  # weight of the paths that end in a blank
+    open: float = 0  # and of those that end in its last character
+
+
+def decode(frames: Iterable[Frame], prior: Prior | None = None) -> Decoded:
+    beam = {"": _Prefix((), (), "", closed=1)}
+    score, previous = 0.0, -1
+    for frame in frames:
+        grown = _advance(beam, frame, frame.number == previous + 1, prior)
+        beam = dict(nlargest(BEAM, grown.items(), key=lambda item: item[1].closed + item[1].open))
+        best = max(prefix.closed + prefix.open for prefix in beam.values())
+        beam = {text: prefix for text, prefix in beam.items() if prefix.closed + prefix.open > 1e-3 * best}
+        for prefix in beam.values():  # rescaled, so that a long line cannot underflow
+            prefix.closed, prefix.open = prefix.closed / best, prefix.open / best
+        score, previous = score + math.log(best), frame.number
+    endings = {
+        text: math.log(prefix.closed + prefix.open) + (PRIOR_WEIGHT * prior.step(prefix.state, " ")[0] if prior else 0)
+        for text, prefix in beam.items()
+    }
+    text = max(endings, key=endings.__getitem__)
+    return Decoded(text, beam[text].frames, beam[text].confidences, score + endings[text])
+
+
+def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prior | None) -> dict[str, _Prefix]:
+    blank = max(frame.blank, 1e-6)
+    grown = {text: _Prefix(p.frames, p.confidences, p.state, (p.closed + p.open) * blank) for text, p in beam.items()}
+    for text, prefix in beam.items():
+        for character, probability in frame.candidates:
+            weight = prefix.closed + prefix.open
+            if adjacent and text[-1:] == character:  # with no blank between, this is still the same character
+                same = grown[text]
+                same.open += prefix.open * probability
+                if prefix.open > prefix.closed and probability > same.confidences[-1]:
+                    same.confidences = (*same.confidences[:-1], probability)
+                weight = prefix.closed
+            gain, state = prior.step(prefix.state, character) if prior else (0, "")
+            weight *= probability * math.exp(PRIOR_WEIGHT * gain)
+            longer = grown.get(text + character)
+            if longer is None or weight > longer.closed + longer.open:  # the likelier path places the character
+                closed, opened = (longer.closed, longer.open) if longer else (0, 0)
+                longer = _Prefix(
+                    (*prefix.frames, frame.number), (*prefix.confidences, probability), state, closed, opened
+                )
+                grown[text + character] = longer
+            longer.open += weight
+    return grown

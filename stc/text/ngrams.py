@@ -1,0 +1,74 @@
+"""Character n-gram counts over words, as a trie in three flat arrays."""
+
+import io
+import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from stc.core.arrays import Array
+from stc.core.errors import StcError
+from stc.text.lexicon import Lexicon
+from stc.text.scripts import Language, script_of
+
+ORDERS: dict[Language, int] = {"zh": 3, "am": 5, "en": 5}
+MARKS: dict[Language, str] = {"zh": "\1", "am": "\2", "en": "\3"}  # each script's word boundary
+_MOST = 750_000  # n-grams kept
+_LEVELS = 3  # steps of a stored count to each doubling
+
+
+@dataclass(frozen=True, slots=True)
+class Ngrams:
+    """Node 0 is the root. The rest follow by length and then by code point, so a node's children lie together."""
+
+    symbols: Array  # the last character of each node, less that of the sibling before it, which packs better
+    levels: Array  # its count, as a logarithm
+    children: Array  # how many it has
+
+    @property
+    def counts(self) -> Array:
+        return np.exp2(np.arange(256, dtype=np.float32) / _LEVELS)[self.levels]
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, symbols=self.symbols, levels=self.levels, children=self.children)
+        return buffer.getvalue()
+
+    @classmethod
+    def read(cls, path: Path) -> "Ngrams":
+        try:
+            with np.load(path, allow_pickle=False) as arrays:
+                return cls(arrays["symbols"], arrays["levels"], arrays["children"])
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+            raise StcError(f"{path} is damaged ({error}). Delete it to read without a prior.") from None
+
+
+def count_ngrams(lexicons: Sequence[Lexicon]) -> Ngrams:
+    """A word counts as the root of its count against its list's rarest, since signs favour names over common words."""
+    runs: dict[str, float] = defaultdict(float)
+    for lexicon in filter(None, lexicons):
+        rarest = float(np.percentile(list(lexicon.values()), 10))
+        for word, count in lexicon.items():
+            for script, run in groupby(word.lower(), script_of):
+                if script:
+                    runs[MARKS[script] + "".join(run) + MARKS[script]] += max(count / rarest, 1) ** 0.5
+    counts: dict[str, float] = defaultdict(float)
+    orders = {MARKS[script]: order for script, order in ORDERS.items()}
+    for marked, weight in runs.items():
+        for length in range(1, orders[marked[0]] + 1):
+            for start in range(length == 1, len(marked) - length + 1):  # the opening mark is never predicted
+                counts[marked[start : start + length]] += weight
+    # A prefix is never rarer than its n-gram and wins ties, so what is kept is still a tree.
+    commonest = sorted(counts, key=lambda gram: (len(gram) > 1, -round(counts[gram], 3), len(gram)))[:_MOST]
+    grams = ["", *sorted(commonest, key=lambda gram: (len(gram), gram))]
+    nodes = {gram: node for node, gram in enumerate(grams)}
+    codes = np.array([0] + [ord(gram[-1]) for gram in grams[1:]], np.int32)
+    return Ngrams(
+        np.diff(codes, prepend=np.int32(0)),
+        (np.log2([1] + [counts[gram] for gram in grams[1:]]) * _LEVELS).round().astype(np.uint8),
+        np.bincount([nodes[gram[:-1]] for gram in grams[1:]], minlength=len(grams)).astype(np.int32),
+    )

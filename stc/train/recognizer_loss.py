@@ -1,0 +1,57 @@
+"""The recogniser's loss: CTC, and cross-entropy at the frames where the renderer put each character."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F  # noqa: N812
+
+from stc.train.task import Batch
+
+_CLASSES = 768  # that a step's softmax runs over, unless its labels need more
+_CENTRE_WEIGHT = 0.5
+
+
+def recognizer_loss(embeddings: Tensor, ink: Tensor, classifier: nn.Linear, batch: Batch) -> Tensor:
+    """Per character. `embeddings` is (F, E) and `ink` (F); `Strips` describes the batch."""
+    known = torch.nonzero(batch["centres"] >= 0)[:, 0]
+    chosen = _choose_classes(embeddings[known], classifier, batch["labels"])
+    place = torch.zeros(classifier.out_features, dtype=torch.long, device=chosen.device)
+    place[chosen] = torch.arange(len(chosen), device=chosen.device)
+    logits = F.linear(embeddings, classifier.weight.index_select(0, chosen), classifier.bias.index_select(0, chosen))
+    classes, ink = logits.float().log_softmax(1), ink.float()
+    inked, blank = F.logsigmoid(ink), F.logsigmoid(-ink)
+
+    # One gather serves both losses: for each frame, the classes of its crop's label and then the class centred on it.
+    starts, labels = batch["spans"][:, 0].contiguous(), place[batch["labels"]]
+    owners = torch.bucketize(torch.arange(len(ink), device=ink.device), starts, right=True) - 1
+    picked = classes.gather(1, torch.cat([labels[owners], place[batch["centres"].clamp(min=0)][:, None]], 1))
+    centred = -(picked[known, -1].sum() + 0.5 * (inked[known].sum() + (blank * batch["blank"]).sum()))
+    ctc = _ctc(torch.cat([blank[:, None], picked[:, :-1] + inked[:, None]], 1), labels, batch)
+    return (ctc + _CENTRE_WEIGHT * centred) / batch["lengths"].sum().clamp(min=1)
+
+
+@torch.no_grad()
+def _choose_classes(embeddings: Tensor, classifier: nn.Linear, labels: Tensor) -> Tensor:
+    """The labels' classes, the look-alikes that the network now confuses with them, and a random few."""
+    present = labels.unique()
+    priority = torch.rand(classifier.out_features, device=labels.device)
+    if len(embeddings):
+        logits = classifier(embeddings)
+        logits.index_fill_(1, present, -torch.inf)
+        priority += 100 * (logits - logits.amax(1, keepdim=True)).amax(0).float().exp().nan_to_num()
+    priority[present] = torch.inf
+    return priority.topk(min(max(_CLASSES, 2 * len(present)), len(priority))).indices
+
+
+def _ctc(frames: Tensor, labels: Tensor, batch: Batch) -> Tensor:
+    """`frames` (F, 1 + L) has the log probabilities of the blank and of each place in the frame's label."""
+    starts, counts = batch["spans"].T
+    times = torch.arange(int(counts.max()), device=frames.device)[:, None]
+    rows = (starts + times).clamp(max=len(frames) - 1)
+    # A repeated character takes the column of its first occurrence, so that CTC sees it as a repeat.
+    targets = (labels[:, :, None] == labels[:, None, :]).int().argmax(2) + 1
+    # Torch's gradient is right only if the columns sum to one: normalise them, then put the total back.
+    totals = frames.logsumexp(1, keepdim=True)
+    normalised = (frames - totals).index_select(0, rows.flatten()).view(*rows.shape, -1)
+    host = torch.device("cpu") if frames.is_mps else frames.device  # MPS has no CTC
+    loss = F.ctc_loss(normalised.to(host), targets.to(host), counts.cpu(), batch["lengths"].cpu(), reduction="sum")
+    return loss.to(frames.device) - totals[rows[times < counts]].sum()
