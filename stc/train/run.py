@@ -62,7 +62,7 @@ def train(
     part = Part(out, task.name)
     task.store_extras(out)
     store.store(part, task.net, replace(task.description, training=asdict(loop.position)))
-    import_module("stc.train.export").export(part, task.examples())
+    import_module("stc.train.export").export(part, list(task.examples()))
 
 
 def _open_task(table: dict[str, Any]) -> Task[Any]:

@@ -1,0 +1,86 @@
+"""The int8 ONNX copy of a stored network."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime import quantization
+from torch import Tensor, nn
+
+from stc.core.arrays import Array
+from stc.core.files import write_atomically
+from stc.core.models import Part
+from stc.nets import store
+
+# Seven-bit weights: with eight, x86 processors without VNNI overflow their 16-bit sums.
+_WEIGHTS = {"per_channel": True, "reduce_range": True, "weight_type": quantization.QuantType.QInt8}
+
+
+class _Inference(nn.Module):
+    def __init__(self, net: nn.Module) -> None:
+        super().__init__()
+        self.net = net
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return self.net.infer(*inputs)  # type: ignore[operator]
+
+
+class _Calibration:
+    def __init__(self, examples: Iterable[dict[str, Array]]) -> None:
+        self._examples = iter(examples)
+
+    def get_next(self) -> dict[str, Array] | None:
+        return next(self._examples, None)
+
+
+def export(part: Part, examples: list[dict[str, Array]]) -> None:
+    """Convolutions get fixed ranges from the examples. The classifier is scaled per call, so its logits stay exact."""
+    with tempfile.TemporaryDirectory() as scratch, _quiet():
+        exact, fixed, final = (Path(scratch, f"{name}.onnx") for name in ("exact", "fixed", "final"))
+        _trace(store.load(part).eval(), examples[0], exact)
+        # The output layers are tiny, and rounding them would coarsen every probability.
+        heads = [node.name for node in _heads(onnx.load(exact).graph)]
+        quantization.quantize_dynamic(exact, fixed, op_types_to_quantize=["MatMul"], **_WEIGHTS)
+        quantization.quantize_static(
+            fixed,
+            final,
+            _Calibration(examples),
+            op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
+            nodes_to_exclude=heads,
+            activation_type=quantization.QuantType.QUInt8,
+            extra_options={"CalibMovingAverage": True},
+            **_WEIGHTS,
+        )
+        write_atomically(part.onnx, final.read_bytes())
+
+
+def _trace(net: nn.Module, example: dict[str, Array], path: Path) -> None:
+    sizes = {"image": dict(enumerate(["batch", "a", "b", "c"]))}
+    torch.onnx.export(
+        _Inference(net).eval(),
+        tuple(map(torch.tensor, example.values())),
+        path,
+        input_names=list(example),
+        dynamic_axes=sizes,
+        opset_version=17,
+        dynamo=False,
+    )
+
+
+def _heads(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
+    return [node for node in graph.node if any(name in node.name for name in ("/ink/", "/core/", "/thickness/", "/classifier/"))]
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
