@@ -1,10 +1,16 @@
 """Finding input files, reading text files, and writing without loss."""
 
+import csv
 import gzip
+import io
 import os
 import re
-from collections.abc import Collection, Iterator
-from pathlib import Path
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import BinaryIO, TextIO
 
 from stc.core.errors import StcError, UsageError
 
@@ -18,7 +24,12 @@ def starter(name: str) -> Path:
     return (installed if installed.is_dir() else _PACKAGE.parent) / name
 
 
-def natural_key(path: Path) -> list[tuple[list[int | str], str]]:
+def locate(name: str | Path) -> Path:
+    """A path in a recipe, where `starter:fonts/NAME` stands for starter material."""
+    return starter(str(name).removeprefix("starter:")) if str(name).startswith("starter:") else Path(name)
+
+
+def natural_key(path: PurePath) -> list[tuple[list[int | str], str]]:
     """Sorts img_2 before img_10, the same way on every system."""
     return [
         ([int(run) if i % 2 else run for i, run in enumerate(re.split(r"([0-9]+)", part.casefold()))], part)
@@ -41,28 +52,51 @@ def _refuse(error: OSError) -> None:
     raise StcError(f"{error.filename}: {error.strerror}")
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a UTF-8 text file (gzipped if it ends in .gz), without the blank ones."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """A UTF-8 file, gzipped if its name ends in .gz, or standard input for `-`. Faults in reading it name the file."""
+    opener: Callable[..., BinaryIO] = gzip.open if path.suffix.lower() == ".gz" else open  # type: ignore[assignment]
+    with reading(path), opener(os.dup(0) if str(path) == "-" else path, "rb") as file:
+        yield io.TextIOWrapper(file, "utf-8-sig")
+
+
+@contextmanager
+def reading(name: object) -> Iterator[None]:
+    """Turns what can go wrong in reading a text file into a message that names it."""
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            for number, line in enumerate(file, 1):
-                if "\0" in line:
-                    raise UnicodeError
-                if line.strip():
-                    yield number, line.rstrip("\n")
+        yield
     except UnicodeError:
-        raise StcError(f"{path}: not UTF-8 text. Save it again with the UTF-8 encoding.") from None
-    except (OSError, EOFError) as error:
-        raise StcError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+        raise StcError(f"{name}: not UTF-8 text (perhaps UTF-16 or Big5). Save it again as UTF-8.") from None
+    except (OSError, EOFError, zlib.error, csv.Error, zipfile.BadZipFile) as error:
+        raise StcError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def number_lines(file: TextIO) -> Iterator[tuple[int, str]]:
+    """Lines with their numbers, without the blank ones."""
+    for number, line in enumerate(file, 1):
+        if "\0" in line:  # UTF-16 with no byte-order mark decodes, but not to text
+            raise UnicodeError
+        if line.strip():
+            yield number, line.rstrip("\n")
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    with open_text(path) as file:
+        yield from number_lines(file)
+
+
+def read_text(path: Path) -> str:
+    with open_text(path) as file:
+        return file.read()
+
+
+def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
     """A reader sees the old file or the whole new one, even if this process is killed."""
-    partial = path.with_name(path.name + PARTIAL)
+    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with open(partial, "wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -70,6 +104,13 @@ def write_atomically(path: Path, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def require_empty(folder: Path, remedy: str = "Choose another --out.") -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+def require_empty(folder: Path, remedy: str = "Choose another --out.", but: Collection[str] = ()) -> None:
+    if folder.exists() and (
+        not folder.is_dir() or any(f.suffix != PARTIAL and f.name not in but for f in folder.iterdir())
+    ):
         raise UsageError(f"{folder} already holds something. {remedy}")
+
+
+def require_new(file: Path) -> None:
+    if file.exists():
+        raise UsageError(f"{file} already exists. Choose another name, or delete it first.")

@@ -1,9 +1,10 @@
 """Text polygons: their two long sides, their size, and the straightened crop inside one."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
-from shapely import Geometry, make_valid
-from shapely import Polygon as Shape
+import shapely
 
 from stc.core.arrays import Array, Box, Pixels, Polygon
 from stc.core.images import remap
@@ -74,6 +75,13 @@ def straighten(image: Pixels, polygon: Polygon, margin: float = 0) -> Pixels:
     return remap(near, grid, cv2.BORDER_REPLICATE)
 
 
-def shape(polygon: Polygon) -> Geometry:
-    """For areas and overlaps. An outline that crosses itself still has its area."""
-    return make_valid(Shape(polygon), method="structure", keep_collapsed=False)
+def shapes(polygons: Sequence[Polygon]) -> Array:
+    """Shapely's form, for areas and overlaps. An outline that crosses itself still has its area."""
+    if not polygons:
+        return np.empty(0, object)
+    closed = [np.concatenate([polygon, polygon[:1]]) for polygon in polygons]
+    owners = np.repeat(np.arange(len(closed)), [len(ring) for ring in closed])
+    made = np.asarray(shapely.polygons(shapely.linearrings(np.concatenate(closed), indices=owners)))
+    crossed = ~shapely.is_valid(made)
+    made[crossed] = shapely.make_valid(made[crossed], method="structure", keep_collapsed=False)
+    return made

@@ -15,7 +15,7 @@ ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Pixels
 
 SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"})
 # Only these decoders see users' files: some of Pillow's others, such as EPS, start outside programs.
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
+FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
 
 
 class ImageError(StcError):
@@ -40,7 +40,7 @@ def load_image(source: ImageSource, grey: bool = False) -> Pixels:
             source = Image.fromarray(source)
         if isinstance(source, Image.Image):
             return _pixels(ImageOps.exif_transpose(source), grey)
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS) as image:
+        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as image:
             ImageOps.exif_transpose(image, in_place=True)
             return _pixels(image, grey)
     except UnidentifiedImageError:

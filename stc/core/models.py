@@ -64,10 +64,12 @@ def read_header(path: Path) -> dict[str, Any]:
     return fields
 
 
-def find_part(folder: Path | None, name: PartName) -> Part:
+def model_folder(model: str | Path | None) -> Path:
+    return BUILT_IN if model is None or str(model) == "built-in" else Path(model)
+
+
+def find_part(folder: Path, name: PartName) -> Part:
     """The part from this folder, or the built-in one if the folder holds only the other."""
-    if folder is None:
-        return Part(BUILT_IN, name)
     if not any(Part(folder, part).weights.is_file() for part in ("recognizer", "detector")):
         raise UsageError(f"{folder} is not a model folder: it has no recognizer.safetensors or detector.safetensors")
     return Part(folder if Part(folder, name).weights.is_file() else BUILT_IN, name)

@@ -67,7 +67,8 @@ def load_recipe(recipe: str | Path, bases: Collection[str], overrides: Mapping[s
 
 
 def _built_in(name: str) -> Table:
-    table = {"base": name, **tomllib.loads((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"))}
+    table = tomllib.loads((_BUILT_IN / f"{name}.toml").read_text(encoding="utf-8"))
+    table = (_merge(_built_in(table["base"]), table) if "base" in table else table) | {"base": name}
     # A training recipe holds a rendering recipe, which names a base of its own.
     return {k: _merge(_built_in(v["base"]), v) if isinstance(v, dict) and "base" in v else v for k, v in table.items()}
 

@@ -1,4 +1,4 @@
-"""Painting on float planes, (C, H, W) in 0 to 255: NumPy is several times faster on these than on interleaved pixels."""
+"""Painting on float planes, (C, H, W) in 0 to 255: NumPy is several times faster on these than on RGB pixels."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,9 +21,19 @@ class Colour(NamedTuple):
     def sample(cls, dice: Dice, grey: float) -> "Colour":
         vivid = 0.15 if dice.chance(0.4) else 2.0
         red, blue = dice.uniform(-255, 255), dice.uniform(-255, 255)
-        room = min((255 - grey if d > 0 else grey) / (abs(d) + 1e-3) for d in (red, blue, _green(red, blue)))
-        amount = room * min(1, vivid * dice.random())
+        amount = _room(grey, red, blue) * min(1, vivid * dice.random())
         return cls(grey, red * amount, blue * amount)
+
+    @classmethod
+    def of(cls, red: float, green: float, blue: float) -> "Colour":
+        grey = 0.299 * red + 0.587 * green + 0.114 * blue
+        return cls(grey, red - grey, blue - grey)
+
+    def lit_like(self, surface: "Colour") -> "Colour":
+        """The same grey, with some of a surface's tint, as if one light fell on both."""
+        red, blue = 0.7 * self.red + 0.4 * surface.red, 0.7 * self.blue + 0.4 * surface.blue
+        amount = min(1, _room(self.grey, red, blue))
+        return Colour(self.grey, red * amount, blue * amount)
 
     @classmethod
     def against(cls, dice: Dice, grey: float, contrast: float) -> "Colour":
@@ -41,6 +51,11 @@ def _green(red: float, blue: float) -> float:
     return -(0.299 * red + 0.114 * blue) / 0.587
 
 
+def _room(grey: float, red: float, blue: float) -> float:
+    """How many times the tint can be added before a channel leaves 0 to 255."""
+    return min((255 - grey if d > 0 else grey) / (abs(d) + 1e-3) for d in (red, blue, _green(red, blue)))
+
+
 def to_planes(image: Pixels) -> Array:
     return (image[None] if image.ndim == 2 else image.transpose(2, 0, 1)).astype(np.float32, order="C")
 
@@ -53,6 +68,12 @@ def to_pixels(planes: Array) -> Pixels:
 def cover(planes: Array, paint: Array, mask: Pixels, opacity: float = 1) -> None:
     """Lay paint on the planes, in place, through a mask of 0 to 255."""
     planes += (paint - planes) * (mask * np.float32(opacity / 255))
+
+
+def stamp(image: Pixels, grey: int, mask: Pixels) -> None:
+    """`cover` for one grey on a grey image, in bytes throughout."""
+    opacity = mask * np.float32(1 / 255)
+    image[:] = cv2.blendLinear(np.full_like(image, grey), image, opacity, 1 - opacity)
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate
 from random import Random
@@ -24,6 +24,14 @@ class Dice(Random):
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
+
+    def between(self, low: int, high: int) -> int:
+        """As `randint`, in a third of the time."""
+        return low + int(self.random() * (high - low + 1))
+
+    def pick(self, items: Sequence[T]) -> T:
+        """As `choice`, in a third of the time."""
+        return items[int(self.random() * len(items))]
 
     def log_uniform(self, low: float, high: float) -> float:
         return math.exp(self.uniform(math.log(low), math.log(high)))

@@ -1,7 +1,7 @@
 """How sign makers paint letters: fills, outlines, shadows, extrusion, glow and LED dots."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -78,6 +78,10 @@ class Paint:
             wear=dice.getrandbits(30) if dice.chance(settings.worn) else 0,
             dots=dice.uniform(0.06, 0.1) if dice.chance(settings.dots) else 0,
         )
+
+    def suited_to(self, surface: Colour) -> "Paint":
+        outlines = tuple((radius, colour.lit_like(surface)) for radius, colour in self.outlines)
+        return replace(self, fill=self.fill.lit_like(surface), outlines=outlines)
 
     @property
     def reach(self) -> float:

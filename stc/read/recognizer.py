@@ -1,7 +1,8 @@
-"""Reading one straightened crop."""
+"""Reading one straightened crop: a first look, and more where that one is unsure."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,7 +13,16 @@ from stc.read.runtime import Runtime
 from stc.text.ctc import Frame, decode
 from stc.text.prior import Prior
 
+SURE = 0.85  # a reading whose every character is this likely needs no second look
+LOST = 0.6  # below this confidence the text may be turned
+TURN_PENALTY = 0.2  # how much surer a turned reading must be
+STRETCHES = (0.75, 1.35)
 _LEAST_CANDIDATE = 0.002
+
+
+class Pose(NamedTuple):
+    vertical: bool  # a column of upright characters
+    turns: int = 0  # quarter turns anticlockwise that set the crop upright
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +31,11 @@ class Reading:
     places: list[float]  # of each character's centre, from 0 to 1 along the text
     confidences: tuple[float, ...]
     score: float
-    vertical: bool
+    pose: Pose
+
+    @property
+    def confidence(self) -> float:
+        return sum(self.confidences) / max(len(self.confidences), 1)
 
 
 def network_inputs(flat: Array, vertical: bool, allowed: Array) -> dict[str, Array]:
@@ -30,26 +44,55 @@ def network_inputs(flat: Array, vertical: bool, allowed: Array) -> dict[str, Arr
 
 
 class Recognizer:
-    def __init__(self, runtime: Runtime, charset: str, prior: Prior | None = None) -> None:
+    def __init__(
+        self, runtime: Runtime, charset: str, prior: Prior | None = None, allowed: Array | None = None
+    ) -> None:
         self._runtime, self._charset, self._prior = runtime, charset, prior
-        self._allowed = np.ones(len(charset), np.float32)
+        self._allowed = np.ones(len(charset), np.float32) if allowed is None else allowed
 
-    def look(self, crop: Pixels, vertical: bool, stretch: float = 1) -> Reading:
-        """One pass of the network over a grey row or column."""
-        scaled = scale_crop(cv2.transpose(crop) if vertical else crop, stretch)
-        outputs = self._runtime(network_inputs(standardise(scaled), vertical, self._allowed))
-        frames = [
-            Frame(
-                number,
-                1 - ink,
-                [
-                    (self._charset[c], ink * p)
-                    for c, p in zip(classes, chances, strict=True)
-                    if ink * p > _LEAST_CANDIDATE
-                ],
-            )
-            for number, ink, classes, chances in zip(*(output.tolist() for output in outputs), strict=True)
-        ]
+    def __call__(self, crop: Pixels) -> Reading:
+        """The surest reading of a grey crop."""
+        height, width = crop.shape
+        best = self.look(crop, Pose(vertical=height > 1.3 * width))
+        if _is_sure(best):
+            return best
+        for pose in _other_poses(height / width, best.confidence < LOST):
+            best = max(best, self.look(crop, pose), key=_merit)
+        for stretch in STRETCHES:
+            if not _is_sure(best):
+                best = max(best, self.look(crop, best.pose, stretch), key=_merit)
+        return best
+
+    def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:
+        """One pass of the network."""
+        upright = np.ascontiguousarray(np.rot90(crop, pose.turns)) if pose.turns else crop
+        scaled = scale_crop(cv2.transpose(upright) if pose.vertical else upright, stretch)
+        outputs = self._runtime(network_inputs(standardise(scaled), pose.vertical, self._allowed))
+        frames = []
+        for number, ink, classes, chances in zip(*(output.tolist() for output in outputs), strict=True):
+            likely = zip(classes, chances, strict=True)
+            candidates = [(self._charset[c], ink * p) for c, p in likely if ink * p > _LEAST_CANDIDATE]
+            frames.append(Frame(number, 1 - ink, candidates))
         decoded = decode(frames, self._prior)
         places = [((frame + 0.5) * FRAME - EDGE) / scaled.shape[1] for frame in decoded.frames]
-        return Reading(decoded.text, places, decoded.confidences, decoded.score, vertical)
+        return Reading(decoded.text, places, decoded.confidences, decoded.score, pose)
+
+
+def _is_sure(reading: Reading) -> bool:
+    return min(reading.confidences, default=0) >= SURE
+
+
+def _merit(reading: Reading) -> float:
+    return reading.confidence - TURN_PENALTY * bool(reading.pose.turns)
+
+
+def _other_poses(tallness: float, lost: bool) -> Iterator[Pose]:
+    if tallness > 1.3:
+        if tallness < 5:  # one narrow character
+            yield Pose(False)
+        yield from (Pose(False, 1), Pose(False, 3))
+    else:
+        if tallness > 0.9:  # two wide characters, one above the other
+            yield Pose(True)
+        if lost:
+            yield Pose(False, 2)

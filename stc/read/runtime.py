@@ -16,11 +16,20 @@ Runtime: TypeAlias = Callable[[dict[str, Array]], list[Array]]
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
-def open_runtime(part: Part, device: str, threads: int | None) -> Runtime:
+def check_device(device: str) -> str:
+    """The device to use. One that was asked for by name must be there."""
     if device not in DEVICES:
         raise UsageError(f"The device is one of {', '.join(DEVICES)}, not {device!r}")
     if device == "auto":
-        device = "cuda" if _has_cuda() else "cpu"
+        return "cuda" if _has_cuda() else "cpu"
+    if device != "cpu":
+        from stc.nets.store import choose_device
+
+        choose_device(device)
+    return str(device)
+
+
+def open_runtime(part: Part, device: str, threads: int | None) -> Runtime:
     if device == "cpu" and part.onnx.is_file():
         return _open_onnx(part, threads)
     from stc.read.torch_runtime import open_torch

@@ -1,5 +1,6 @@
 """Background pictures, and patches cut from them."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,8 +12,8 @@ import cv2
 
 from stc.core.arrays import Pixels
 from stc.core.errors import StcError
-from stc.core.files import find_files, starter
-from stc.core.images import SUFFIXES, load_image, resize
+from stc.core.files import find_files, locate, starter
+from stc.core.images import SUFFIXES, ImageError, load_image, resize
 from stc.effects.chance import Dice
 
 Kind: TypeAlias = Literal["simple", "wild"]
@@ -20,6 +21,8 @@ Kind: TypeAlias = Literal["simple", "wild"]
 _LONGEST_SIDE = 1024
 _WINDOW = 128  # pictures in use at a time. The window slides with the index, so that a large folder is seldom decoded
 _SAMPLES_PER_SLIDE = 256
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +48,9 @@ class Backgrounds:
     """A folder's `simple` and `wild` subfolders hold the two kinds. Any other picture serves as both."""
 
     def __init__(self, paths: Sequence[str | Path], seed: int) -> None:
+        self._rejected: set[str] = set()
         self._files: dict[Kind, list[Path]] = {"simple": [], "wild": []}
-        for path in map(Path, paths or [starter("backgrounds")]):
+        for path in map(locate, paths or [starter("backgrounds")]):
             files = find_files(path, SUFFIXES) if path.exists() else []
             if not files:
                 raise StcError(f"{path}: no background pictures here")
@@ -59,9 +63,17 @@ class Backgrounds:
             pool[:] = pool or self._files["simple"] + self._files["wild"]
             Random(seed).shuffle(pool)
 
+    def reject(self, error: ImageError) -> None:
+        """Name a picture that turned out unreadable. It stays in the list, so that every worker draws alike."""
+        if error.name not in self._rejected:
+            self._rejected.add(error.name)
+            log.error("%s", error)
+        if any(self._rejected.issuperset(map(str, pool)) for pool in self._files.values()):
+            raise StcError("None of the backgrounds can be read.")
+
     def sample(self, dice: Dice, index: int, kind: Kind) -> Patch:
         files = self._files[kind]
-        path = files[(index // _SAMPLES_PER_SLIDE + dice.randrange(min(_WINDOW, len(files)))) % len(files)]
+        path = files[(index // _SAMPLES_PER_SLIDE + dice.between(0, min(_WINDOW, len(files)) - 1)) % len(files)]
         return Patch(path, dice.random(), dice.random(), dice.log_uniform(0.6, 2), dice.chance(0.5))
 
 

@@ -1,45 +1,59 @@
 """What the rendering recipes share: their common settings, their material, and bounded retries."""
 
+import logging
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from collections.abc import Callable, Iterable
+from itertools import filterfalse
+from pathlib import Path
+from typing import Annotated, Generic, Self, TypeVar
 
-from pydantic import Field
+import numpy as np
+from pydantic import Field, model_validator
 
-from stc.core.arrays import Array, Pixels
+from stc.core.arrays import Array, Box
 from stc.core.errors import UsageError
+from stc.core.images import ImageError
+from stc.core.output import some
 from stc.core.page import Word
 from stc.core.recipes import Settings
 from stc.effects.chance import Dice
+from stc.effects.warp import View
 from stc.synth.backgrounds import Backgrounds
+from stc.synth.samples import Crop, Scene
 from stc.synth.typefaces import Typefaces
-from stc.text.lexicon import Lexicon, read_lexicons
+from stc.text.charset import read_charset
+from stc.text.lexicon import MAX_WORD_LENGTH, Lexicon, read_lexicons
 
-_TRIES = 60
+MAX_COUNT = 999_999_999  # LMDB keys have nine digits
+_TRIES = 200
 
+Length = Annotated[int, Field(ge=1, le=MAX_WORD_LENGTH)]
 
-@dataclass(frozen=True, slots=True)
-class Crop:
-    image: Pixels
-    text: str
-    vertical: bool = False
-    centres: Array | None = None  # of each character, in pixels along the text
-
-
-@dataclass(frozen=True, slots=True)
-class Scene:
-    image: Pixels
-    words: list[Word]
+log = logging.getLogger(__name__)
 
 
 class SynthSettings(Settings):
+    """The settings of every rendering recipe; docs/rendering.md explains them."""
+
     base: str
+    count: Annotated[int, Field(ge=1, le=MAX_COUNT)] = 1000
     seed: int = 0
     lexicon: list[str] = Field(default_factory=list)
     fonts: list[str] = Field(default_factory=list)
     backgrounds: list[str] = Field(default_factory=list)
+    charset: str = ""
+    min_length: Length = 1
+    max_length: Length = MAX_WORD_LENGTH
+    boxes: bool = False
+    masks: bool = False
     glyph_cache_mb: Annotated[float, Field(ge=1)] = 256
     jpeg_quality: Annotated[int, Field(ge=1, le=100)] = 95
+
+    @model_validator(mode="after")
+    def _check_lengths(self) -> Self:
+        if self.min_length > self.max_length:
+            raise ValueError("min_length is above max_length")
+        return self
 
 
 S = TypeVar("S", bound=SynthSettings)
@@ -48,37 +62,36 @@ Sample = TypeVar("Sample", Crop, Scene)
 
 class Engine(ABC, Generic[S, Sample]):
     def __init__(self, settings: S, charset: str | None = None) -> None:
-        """Only characters of `charset` are drawn, if there is one."""
+        """Only characters of `charset` are drawn, or of the recipe's own, if there is one."""
         self.settings = settings
+        self.charset = charset or (read_charset(Path(settings.charset)) if settings.charset else "")
         self.typefaces = Typefaces(settings.fonts, settings.glyph_cache_mb)
         self.backgrounds = Backgrounds(settings.backgrounds, settings.seed)
-        self.characters = self.typefaces.characters.intersection(charset) if charset else self.typefaces.characters
-        drawable = self.characters.issuperset
-        lexicons = self.read_lexicons()
-        self.skipped = list(dict.fromkeys(word for lexicon in lexicons for word in lexicon if not drawable(word)))
-        self.lexicons = [{word: count for word, count in lexicon.items() if drawable(word)} for lexicon in lexicons]
-        if not any(self.lexicons):
-            raise UsageError(
-                f"The fonts can draw none of the words, such as {self.skipped[0]!r}. Add --fonts that can."
-            )
+        self.characters = self.typefaces.characters
+        self.lexicons = self.read_lexicons()
+        self._keep(self.characters.issuperset, "that no font can draw")
+        if self.charset:
+            self.characters = self.characters.intersection(self.charset)
+            self._keep(self.characters.issuperset, "with characters outside the character set")
+        self._keep(lambda word: len(word) <= settings.max_length, f"of over {settings.max_length} characters")
 
     def read_lexicons(self) -> list[Lexicon]:
         return read_lexicons(self.settings.lexicon)
 
-    def notes(self) -> list[str]:
-        """What a user should be told was left out."""
-        named = ", ".join(map(repr, self.skipped[:10])) + (", ..." if len(self.skipped) > 10 else "")
-        return (
-            [f"Skipped {len(self.skipped)} words that cannot be drawn with these fonts and characters: {named}"]
-            if self.skipped
-            else []
-        )
+    def _keep(self, wanted: Callable[[str], bool], reason: str) -> None:
+        skipped = dict.fromkeys(word for lexicon in self.lexicons for word in filterfalse(wanted, lexicon))
+        if skipped:
+            log.warning("Skipped %d words %s: %s", len(skipped), reason, some(skipped))
+            self.lexicons = [{w: count for w, count in words.items() if w not in skipped} for words in self.lexicons]
 
     def __getitem__(self, index: int) -> Sample:
         dice = Dice.of(self.settings.seed, index)
         for _ in range(_TRIES):
-            if sample := self.attempt(dice, index):
-                return sample
+            try:
+                if sample := self.attempt(dice, index):
+                    return sample
+            except ImageError as error:
+                self.backgrounds.reject(error)
         raise UsageError(
             f"Sample {index} was unreadable {_TRIES} times running. "
             "Check that the recipe's text can stand out from its backgrounds and fit its size."
@@ -87,3 +100,13 @@ class Engine(ABC, Generic[S, Sample]):
     @abstractmethod
     def attempt(self, dice: Dice, index: int) -> Sample | None:
         """None asks for another draw."""
+
+
+def place(view: View, labelled: Iterable[tuple[str, Box]], points: int = 2, corner: complex = 0) -> list[Word]:
+    """Boxes of the view's source as polygons in its picture, with `points` along the top and along the bottom."""
+    words = []
+    for text, (left, top, right, bottom) in labelled:
+        along = np.linspace(left, right, points)
+        outline: Array = view.locate(np.concatenate([along + 1j * top, along[::-1] + 1j * bottom])) + corner
+        words.append(Word(text, np.stack([outline.real, outline.imag], 1)))
+    return words

@@ -24,6 +24,10 @@ class Ink:
     boxes: list[Box]  # of each character; a space's has no height
     box: Box
 
+    def labelled(self, text: str) -> list[tuple[str, Box]]:
+        """The visible characters with their boxes."""
+        return [pair for pair in zip(text, self.boxes, strict=True) if pair[0] != " "]
+
     def centres(self) -> Array:
         return np.array([complex(left + right, top + bottom) / 2 for left, top, right, bottom in self.boxes])
 
@@ -100,6 +104,8 @@ class Layout:
                 np.maximum(window, bitmap, out=window)
             boxes.append((x, y, x + width, y + height))
         mask, more = _reweigh(mask, self.weight) if self.weight else (mask, 0)
+        if more:
+            boxes = [(a - more, b - more, c + more, d + more) for a, b, c, d in boxes]
         return Ink(mask, boxes, (PAD - more, PAD - more, right + more, bottom + more))
 
 

@@ -1,11 +1,13 @@
 """The `nine-step` recipe: section III.A of the Traditional Chinese paper. Numbers in comments are its steps."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from random import Random
-from typing import Annotated
+from typing import Annotated, Any
 
 import cv2
+import numpy as np
 from pydantic import Field
 
 from stc.core.arrays import Box, Pixels
@@ -13,22 +15,29 @@ from stc.core.errors import UsageError
 from stc.core.files import starter
 from stc.core.fonts import EM
 from stc.core.recipes import Amount, Chance, Ordered
-from stc.effects.canvas import Colour, cover, grow, to_pixels, to_planes
+from stc.effects.canvas import grow, stamp
 from stc.effects.chance import Dice
 from stc.effects.warp import View, Warp, Wave
-from stc.synth.backgrounds import Patch
-from stc.synth.engine import Crop, Engine, SynthSettings
+from stc.synth.backgrounds import Kind, Patch
+from stc.synth.engine import Engine, SynthSettings, place
 from stc.synth.layout import Layout
+from stc.synth.samples import Crop
 from stc.text.lexicon import Lexicon, read_lexicons
 from stc.text.scripts import Language, is_wide, language_of
 
 Count = Annotated[int, Field(ge=0, le=50)]
 Counts = Annotated[tuple[Count, Count], Ordered]
 Size = Annotated[int, Field(ge=8, le=200)]
+Units = Annotated[int, Field(ge=0)]
+
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples cover 0 to 1 evenly
 
 
 class NineStepSettings(SynthSettings):
     languages: list[Language]
+    word_share: Annotated[float, Field(gt=0, le=1)]
+    simple_units: Units
+    wild_units: Units
     space_chance: Chance
     spaces: Counts
     size: Annotated[tuple[Size, Size], Ordered]
@@ -38,9 +47,11 @@ class NineStepSettings(SynthSettings):
     vertical_distortion: Chance
     horizontal_distortion: Chance
     wild: Chance
+    white: bool
     margin: Counts
-    blur: Annotated[Amount, Field(le=0.2)]
-    min_contrast: Annotated[Amount, Field(le=255)]
+    blur: Annotated[Amount, Field(le=0.08)]
+    min_contrast: Annotated[int, Field(ge=0, le=255)]
+    height: Annotated[int, Field(ge=0, le=512)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +63,7 @@ class Steps:
     stroke: int
     stroke_grey: int
     warp: Warp
-    background: Patch
+    background: Patch | None  # None for white
     margins: Box
     blur: float
 
@@ -60,75 +71,118 @@ class Steps:
 class NineStep(Engine[NineStepSettings, Crop]):
     def __init__(self, settings: NineStepSettings) -> None:
         super().__init__(settings)
-        words = dict.fromkeys(word for lexicon in self.lexicons for word in lexicon)
-        self.words = [word for word in words if not settings.languages or language_of(word) in settings.languages]
+        self._keep(lambda word: len(word) >= settings.min_length, f"of under {settings.min_length} characters")
+        if settings.languages:
+            self._keep(lambda word: language_of(word) in settings.languages, "in other languages")
+        self.words = list(dict.fromkeys(word for lexicon in self.lexicons for word in lexicon))
+        self.lexicons = []  # the counts play no part here, and a million of them take room in every worker
         if not self.words:
-            raise UsageError("The lexicons have no word in the chosen languages that the fonts can draw.")
+            raise UsageError("No word is left to draw. Change --lexicon, --fonts, --lang or --charset.")
+        self.unit = len(self.words)  # of the whole lexicon, so that a share of its words fills a set of the same size
         Random(settings.seed).shuffle(self.words)
+        del self.words[math.ceil(settings.word_share * self.unit) :]
 
     def read_lexicons(self) -> list[Lexicon]:
         own = [starter("lexicons") / f"{language}.tsv.gz" for language in self.settings.languages or ["zh"]]
         return read_lexicons(self.settings.lexicon or own)
 
     def attempt(self, dice: Dice, index: int) -> Crop | None:
-        steps = self.sample(dice, index)
-        image = self.render(steps)
-        return None if image is None else Crop(image, steps.word)
+        return self.render(self.sample(dice, index))
+
+    def background_kind(self, index: int) -> Kind:
+        """It follows from the index alone, so that redrawing an unreadable sample doesn't change the shares."""
+        settings = self.settings
+        if units := settings.simple_units + settings.wild_units:
+            return "simple" if index // self.unit % units < settings.simple_units else "wild"
+        return "wild" if index * _GOLDEN % 1 < settings.wild else "simple"
 
     def sample(self, dice: Dice, index: int) -> Steps:
         settings = self.settings
         spaced = word = self.words[index % len(self.words)]  # 1
-        # A space inside a word of a spaced script would make the label wrong.
-        places = [i for i in range(1, len(word)) if is_wide(word[i - 1]) or is_wide(word[i])]
-        if places and dice.chance(settings.space_chance):  # 2
-            for place in sorted(dice.choices(places, k=dice.randint(*settings.spaces)), reverse=True):
-                spaced = f"{spaced[:place]} {spaced[place:]}"
+        if dice.chance(settings.space_chance):  # 2
+            # A space inside a word of a spaced script would make the label wrong.
+            places = [i for i in range(1, len(word)) if is_wide(word[i - 1]) or is_wide(word[i])]
+            for i in sorted(dice.choices(places, k=dice.between(*settings.spaces) if places else 0), reverse=True):
+                spaced = f"{spaced[:i]} {spaced[i:]}"
+        size, grey, stroke = dice.between(*settings.size), dice.pick(settings.greys), dice.between(*settings.stroke)
+        stroke_grey = dice.pick(settings.greys)
+        if abs(grey - stroke_grey) < settings.min_contrast:  # as grey as the fill, it would blot a dense character
+            stroke = min(stroke, size // 32)
         rise, sway = (dice.random() * EM * a for a in (settings.vertical_distortion, settings.horizontal_distortion))
-        size = dice.randint(*settings.size)
-        left, top, right, bottom = (dice.randint(*settings.margin) for _ in range(4))
+        left, top, right, bottom = (dice.between(*settings.margin) for _ in range(4))
         return Steps(
             word,
             Layout(spaced, self.typefaces.choose(dice, spaced)),  # 3
             size,
-            dice.choice(settings.greys),  # 4
-            dice.randint(*settings.stroke),  # 5
-            dice.choice(settings.greys),
+            grey,  # 4
+            stroke,  # 5
+            stroke_grey,
             Warp(  # 6
-                rise=Wave(rise, dice.uniform(4, 8) * EM, dice.uniform(0, math.tau)),
-                sway=Wave(sway, dice.uniform(1.5, 3) * EM, dice.uniform(0, math.tau)),
+                rise=Wave(rise, dice.uniform(4, 8) * EM, dice.random() * math.tau),
+                sway=Wave(sway, dice.uniform(1.5, 3) * EM, dice.random() * math.tau),
                 angle=math.radians(dice.uniform(-settings.skew, settings.skew)),
             ),
-            # Drawn from the index alone, so that redrawing unreadable samples doesn't change the share.
-            self.backgrounds.sample(dice, index, "wild" if index * _GOLDEN % 1 < settings.wild else "simple"),  # 7
+            None if settings.white else self.backgrounds.sample(dice, index, self.background_kind(index)),  # 7
             (left, top, right, bottom),  # 8
             dice.random() * settings.blur * size,  # 9
         )
 
-    def render(self, steps: Steps) -> Pixels | None:
-        """None if the text would not be readable."""
-        least = self.settings.min_contrast
-        # A stroke as grey as the fill makes a blot of a dense character, unless it is thin.
-        blots = steps.stroke > steps.size / 32 and abs(steps.grey - steps.stroke_grey) < least
-        ink = None if blots else steps.layout.apply(self.typefaces)
+    def render(self, steps: Steps, check: bool = True) -> Crop | None:
+        """None if `check` finds that the text would not be readable."""
+        settings, ink = self.settings, steps.layout.apply(self.typefaces)
         if ink is None:
             return None
         scale = steps.size / EM
         left, top, right, bottom = ((margin + steps.stroke) / scale for margin in steps.margins)
-        view = View(steps.warp, ink.box, (left, top, right, bottom), scale=scale)
-        background = steps.background.apply(view.width, view.height, grey=True)
-        mask = view.take(ink.mask)
-        outlined = steps.stroke > 0 and abs(steps.grey - steps.stroke_grey) >= least
-        if (
-            not outlined
-            and cv2.mean(cv2.inRange(background, steps.grey - least + 1, steps.grey + least - 1), mask)[0] > 25
-        ):
-            return None  # over a tenth of the ink is lost in the background
-        planes = to_planes(background)
+        view = View(steps.warp, ink.box, (left, top, right, bottom), height=settings.height, scale=scale)
+        zoom = view.scale / scale  # 1 unless the height is fixed
+        image = steps.background.apply(view.width, view.height, grey=True) if steps.background else _white(view)
+        mask, least = view.take(ink.mask), settings.min_contrast
+        outlined = steps.stroke and abs(steps.grey - steps.stroke_grey) >= least
+        if check and not outlined and _hidden_share(image, mask, steps.grey, least) > 0.1:
+            return None
+        body = grow(mask, round(steps.stroke * zoom, 1)) if steps.stroke else mask
         if steps.stroke:
-            cover(planes, Colour(steps.stroke_grey).planes(1), grow(mask, steps.stroke))
-        cover(planes, Colour(steps.grey).planes(1), mask)
-        image = to_pixels(planes)
-        return cv2.GaussianBlur(image, (0, 0), steps.blur) if steps.blur > 0.25 else image
+            stamp(image, steps.stroke_grey, body)
+        stamp(image, steps.grey, mask)
+        if steps.blur * zoom > 0.3:
+            image = cv2.GaussianBlur(image, (0, 0), steps.blur * zoom)
+        characters = place(view, ink.labelled(steps.layout.text)) if settings.boxes else None
+        return Crop(image, steps.word, characters=characters, mask=body if settings.masks else None)
+
+    def stages(self, index: int) -> list[tuple[str, Pixels]]:
+        """One sample after each of the nine steps."""
+        dice = Dice.of(self.settings.seed, index)
+        tries = (self.sample(dice, index) for _ in count())
+        self[index]  # raises if no draw is readable
+        final = next(steps for steps in tries if self.render(steps))
+        plain = Layout(final.word, self.typefaces.choose(dice, final.word))
+        steps = Steps(final.word, plain, 32, 0, 0, 0, Warp(), None, (0, 0, 0, 0), 0)
+        spaced = Layout(final.layout.text, plain.faces[:1] * len(final.layout.text))
+        changes: dict[str, dict[str, Any]] = {
+            "word": {},
+            "spacing": {"layout": spaced},
+            "font and size": {"layout": final.layout, "size": final.size},
+            "grey": {"grey": final.grey},
+            "stroke": {"stroke": final.stroke, "stroke_grey": final.stroke_grey},
+            "skew and distortion": {"warp": final.warp},
+            "background": {"background": final.background},
+            "margins": {"margins": final.margins},
+            "blur": {"blur": final.blur},
+        }
+        stages = []
+        for number, (name, change) in enumerate(changes.items(), 1):
+            steps = replace(steps, **change)
+            if crop := self.render(steps, check=False):
+                stages.append((f"{number} {name}", crop.image))
+        return stages
 
 
-_GOLDEN = (5**0.5 - 1) / 2  # its multiples cover 0 to 1 evenly
+def _white(view: View) -> Pixels:
+    return np.full((view.height, view.width), 255, np.uint8)
+
+
+def _hidden_share(background: Pixels, mask: Pixels, grey: int, contrast: int) -> float:
+    """How much of the ink lies on background of nearly its own grey."""
+    alike = cv2.inRange(background, (grey - contrast + 1,), (grey + contrast - 1,))  # type: ignore[call-overload]
+    return cv2.mean(alike, mask)[0] / 255

@@ -1,32 +1,35 @@
-"""The `street` recipe: scenes with signboards, columns and dense small print, in all three scripts."""
+"""Scenes. `street` has signboards, columns and small print; `bilingual` has single words on calm surfaces."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 import cv2
 import numpy as np
 from pydantic import Field
 
-from stc.core.arrays import Array, Box, Pixels, Polygon
-from stc.core.images import to_grey
+from stc.core.arrays import Pixels, Polygon
 from stc.core.page import Word
-from stc.core.recipes import Amount, Ordered, SomeWeight
+from stc.core.recipes import Amount, Chance, Ordered, SomeWeight
 from stc.effects.camera import Camera, CameraSettings
 from stc.effects.canvas import Colour, cover, to_pixels, to_planes
 from stc.effects.chance import Dice, Weighted
 from stc.effects.paint import Paint, PaintSettings
 from stc.effects.warp import View, Warp
-from stc.synth.engine import Engine, Scene, SynthSettings
+from stc.synth.engine import Engine, SynthSettings, place
 from stc.synth.phrases import Phrases, TextSettings
+from stc.synth.samples import Scene
 from stc.synth.signs import Block, Sign
+from stc.synth.spaces import Spaces
 from stc.synth.surface import Surface
 
 Side = Annotated[int, Field(ge=64, le=4096)]
 Em = Annotated[float, Field(ge=8, le=1000)]
 Signs = Annotated[int, Field(ge=1, le=200)]
 
-_CALM = 24  # text goes straight onto a surface whose greys deviate by less; anywhere else it gets a board
+_TRIES_PER_SIGN = 12
+_LEAST_EM = 10  # pixels that the camera leaves to the smallest text
 
 
 class StreetSettings(SynthSettings):
@@ -34,6 +37,10 @@ class StreetSettings(SynthSettings):
     height: Side
     signs: Annotated[tuple[Signs, Signs], Ordered]
     size: Annotated[tuple[Em, Em], Ordered]
+    rotation: Annotated[Amount, Field(le=45)]
+    curved: Chance
+    boards: bool
+    calm: Annotated[Amount, Field(le=128)]
     min_contrast: Annotated[Amount, Field(le=127)]
     kinds: Annotated[dict[Literal["word", "rows", "columns", "print"], Amount], SomeWeight]
     text: TextSettings
@@ -41,84 +48,87 @@ class StreetSettings(SynthSettings):
     camera: CameraSettings
 
 
+@dataclass(slots=True)
+class Wall:
+    """An RGB picture that is being painted on, in place."""
+
+    image: Pixels
+    spaces: Spaces
+    mask: Pixels | None
+    signs: int = 0
+    least_em: float = math.inf
+    words: list[Word] = field(default_factory=list)
+    characters: list[Word] = field(default_factory=list)
+
+
 class Street(Engine[StreetSettings, Scene]):
     def __init__(self, settings: StreetSettings) -> None:
         super().__init__(settings)
-        self._phrases = Phrases(settings.text, self.lexicons, self.characters)
+        self._phrases = Phrases(self, settings.text)
         self._kinds = Weighted(settings.kinds.items())
 
     def attempt(self, dice: Dice, index: int) -> Scene | None:
         settings = self.settings
         patch = self.backgrounds.sample(dice, index, "wild" if dice.chance(0.85) else "simple")
         image = patch.apply(settings.width, settings.height, grey=False)
-        words = self.add_signs(dice, index, image, dice.randint(*settings.signs))
-        if not words:
+        wall = self.add_signs(dice, index, image, dice.randint(*settings.signs), settings.signs[0])
+        if wall.signs < settings.signs[0]:
             return None
-        return Scene(
-            Camera.sample(dice, settings.camera, 0.65, settings.min_contrast * 1.5).apply(to_planes(image)), words
-        )
+        camera = Camera.sample(dice, settings.camera, max(0.6, _LEAST_EM / wall.least_em), 1.5 * settings.min_contrast)
+        return Scene(camera.apply(to_planes(image)), wall.words, wall.characters if settings.boxes else None, wall.mask)
 
     def add_signs(
-        self, dice: Dice, index: int, image: Pixels, count: int, keep_clear: Sequence[Polygon] = ()
-    ) -> list[Word]:
-        """Paint up to `count` signs on an RGB image, in place, each wholly inside it and over no other."""
-        taken = np.zeros(image.shape[:2], np.uint8)
-        for polygon in keep_clear:
-            cv2.fillPoly(taken, [polygon.round().astype(np.int32)], 1)
-        words = []
-        for _ in range(count):
+        self, dice: Dice, index: int, image: Pixels, most: int, fewest: int = 0, keep_clear: Sequence[Polygon] = ()
+    ) -> Wall:
+        """Try `most` signs, then ever smaller ones until there are `fewest`. Each is whole, and over no other."""
+        settings = self.settings
+        wall = Wall(image, Spaces(image, keep_clear), np.zeros(image.shape[:2], np.uint8) if settings.masks else None)
+        smallest, largest = settings.size
+        for number in range(most + _TRIES_PER_SIGN * fewest):
+            if number >= most:
+                if wall.signs >= fewest:
+                    break
+                largest = max(smallest, 0.9 * largest)
             kind = self._kinds.draw(dice)
-            least, most = self.settings.size
-            em = dice.log_uniform(least, min(most, 2.2 * least) if kind == "print" else most)
+            em = dice.log_uniform(smallest, min(largest, 2.2 * smallest) if kind == "print" else largest)
             sign = Sign.sample(dice, kind, self._phrases, self.typefaces)
-            block = sign.apply(
-                self.typefaces, max(em, least / min(size for _, size in sign.lines)), 0.92 * min(taken.shape)
-            )
-            if block and block.em >= 0.9 * least:
-                words += self._hang(dice, index, image, taken, block, curved=kind == "word" and dice.chance(0.4))
-        return words
+            em = max(em, smallest / min(size for _, size in sign.lines))
+            block = sign.apply(self.typefaces, em, 0.92 * min(image.shape[:2]))
+            if (
+                block
+                and block.em >= 0.9 * smallest
+                and all(settings.min_length <= len(w) <= settings.max_length for w, _ in block.words)
+            ):
+                self._hang(dice, index, wall, block, curved=kind == "word" and dice.chance(settings.curved))
+        return wall
 
-    def _hang(self, dice: Dice, index: int, image: Pixels, taken: Pixels, block: Block, curved: bool) -> list[Word]:
-        x, y = (round(block.em * dice.uniform(0.05, 0.6)) for _ in range(2))
-        mask = cv2.copyMakeBorder(block.mask, y, y, x, x, cv2.BORDER_CONSTANT)
-        height, width = mask.shape
+    def _hang(self, dice: Dice, index: int, wall: Wall, block: Block, curved: bool) -> None:
+        settings, (height, width) = self.settings, block.mask.shape
         warp = Warp(
             shear=dice.spread(0.3),
             bend=dice.uniform(-1, 1) * min(1.8 / width, 0.5 / height) if curved else 0,
             taper=dice.spread(0.5) / width,
-            angle=dice.spread(math.radians(40 if dice.chance(0.2) else 10)),
+            angle=dice.spread(math.radians(settings.rotation * (1 if dice.chance(0.2) else 0.25))),
         )
         view = View(warp, (0, 0, width, height), (1, 1, 1, 1))
-        if not (corner := _free_corner(dice, taken, view.width, view.height)):
-            return []
-        area = np.s_[corner[1] : corner[1] + view.height, corner[0] : corner[0] + view.width]
-        taken[area] = 1
-        planes = to_planes(image[area])
-        ground, deviation = (value.item() for value in cv2.meanStdDev(to_grey(image[area])))
-        if deviation > _CALM or dice.chance(0.3):
-            ground, deviation = dice.uniform(0, 255), dice.uniform(0, 12)
-            board = Surface(Colour.sample(dice, ground), self.backgrounds.sample(dice, index, "simple"), 2 * deviation)
-            cover(planes, board.apply(view.width, view.height, 3), view.take(np.full_like(mask, 255)))
-        paint = Paint.sample(dice, self.settings.paint, ground, min(127, self.settings.min_contrast + 1.5 * deviation))
-        paint.apply(planes, view.take(mask), min(block.em, 60))
-        image[area] = to_pixels(planes)
-        placed = [
-            (text, view.locate(_outline(box, 7 if curved else 2) + complex(x, y)) + complex(*corner))
-            for text, box in block.words
-        ]
-        return [Word(text, np.stack([points.real, points.imag], 1)) for text, points in placed]
-
-
-def _free_corner(dice: Dice, taken: Pixels, width: int, height: int) -> tuple[int, int] | None:
-    rows, columns = taken.shape
-    for _ in range(20 if width <= columns and height <= rows else 0):
-        x, y = dice.randint(0, columns - width), dice.randint(0, rows - height)
-        if not cv2.countNonZero(taken[y : y + height, x : x + width]):
-            return x, y
-    return None
-
-
-def _outline(box: Box, points: int) -> Array:
-    """Complex points, as many along the top as along the bottom."""
-    along = np.linspace(box[0], box[2], points)
-    return np.concatenate([along + 1j * box[1], along[::-1] + 1j * box[3]])
+        space = wall.spaces.take(dice, view.width, view.height, math.inf if settings.boards else settings.calm)
+        if space is None:
+            return
+        area = np.s_[space.y : space.y + view.height, space.x : space.x + view.width]
+        planes, mask = to_planes(wall.image[area]), view.take(block.mask)
+        if settings.boards and (space.deviation > settings.calm or dice.chance(0.3)):
+            ground, deviation = Colour.sample(dice, dice.uniform(0, 255)), dice.uniform(0, 12)
+            board = Surface(ground, self.backgrounds.sample(dice, index, "simple"), 2 * deviation)
+            cover(planes, board.apply(view.width, view.height, 3), view.take(np.full_like(block.mask, 255)))
+        else:
+            ground, deviation = Colour.of(*cv2.mean(wall.image[area])[:3]), space.deviation
+        paint = Paint.sample(dice, settings.paint, ground.grey, min(127, settings.min_contrast + 1.5 * deviation))
+        paint.suited_to(ground).apply(planes, mask, min(block.em, 60))
+        wall.image[area] = to_pixels(planes)
+        corner = complex(space.x, space.y)
+        wall.words += place(view, block.words, 7 if curved else 2, corner)
+        wall.signs, wall.least_em = wall.signs + 1, min(wall.least_em, block.em)
+        if settings.boxes:
+            wall.characters += place(view, block.characters, 2, corner)
+        if wall.mask is not None:
+            wall.mask[area] = mask

@@ -4,9 +4,8 @@ from collections import Counter, OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 
-from stc.core.errors import StcError
-from stc.core.files import find_files, starter
-from stc.core.fonts import SUFFIXES, Face, Glyph
+from stc.core.files import locate, starter
+from stc.core.fonts import Face, Glyph, open_faces
 from stc.effects.chance import Dice, Weighted
 from stc.text.scripts import LANGUAGES, Language, language_of
 
@@ -19,7 +18,7 @@ class Typefaces:
     """Each path has an equal share of the draws, and within a path each family, however many weights it has."""
 
     def __init__(self, paths: Sequence[str | Path], cache_mb: float) -> None:
-        opened = {path: self._open(Path(path)) for path in dict.fromkeys(paths or [starter("fonts")])}
+        opened = {path: open_faces(locate(path)) for path in dict.fromkeys(paths or [starter("fonts")])}
         groups = [opened[path] for path in paths or opened]
         self.faces = [face for group in opened.values() for face in group]
         self.characters = frozenset().union(*(face.characters for face in self.faces))
@@ -27,13 +26,6 @@ class Typefaces:
         self._glyphs: OrderedDict[tuple[Face, str], Glyph | None] = OrderedDict()
         self._room = cache_mb * 2**20
         self._kerning: dict[tuple[Face, str], float] = {}
-
-    @staticmethod
-    def _open(path: Path) -> list[Face]:
-        faces = [Face(file) for file in find_files(path, SUFFIXES)]
-        if not faces:
-            raise StcError(f"{path}: no fonts ({', '.join(sorted(SUFFIXES))}) in this folder")
-        return faces
 
     @staticmethod
     def _pool(groups: list[list[Face]], language: Language) -> Weighted[Face]:
@@ -46,6 +38,10 @@ class Typefaces:
                 made_for = next(other for other in LANGUAGES if _PROBES[other] in face.characters)
                 pairs.append((face, (1 if made_for == language else 0.04) / files[face.family] / len(files)))
         return Weighted(pairs)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker starts with an empty cache."""
+        return self.__dict__ | {"_glyphs": OrderedDict(), "_room": self._room + sum(map(_size, self._glyphs.values()))}
 
     def choose(self, dice: Dice, text: str) -> list[Face]:
         """A face for each character: one for them all, unless none has them all. They must be in `characters`."""

@@ -7,17 +7,19 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from stc.core.arrays import Box
+from stc.core.arrays import Box, Pixels
 from stc.core.fonts import EM
+from stc.core.page import Word
 from stc.core.recipes import Amount, Chance, Ordered
 from stc.effects.camera import Camera, CameraSettings
 from stc.effects.canvas import Colour
 from stc.effects.chance import Dice
 from stc.effects.paint import Paint, PaintSettings
 from stc.effects.warp import View, Warp
-from stc.synth.engine import Crop, Engine, SynthSettings
+from stc.synth.engine import Engine, SynthSettings, place
 from stc.synth.layout import Ink, Layout
 from stc.synth.phrases import Phrases, TextSettings
+from stc.synth.samples import Crop
 from stc.synth.surface import Neighbours, Ornament, Surface
 from stc.text.scripts import language_of
 
@@ -30,6 +32,7 @@ class WildSettings(SynthSettings):
     height: Annotated[int, Field(ge=16, le=256)]
     colour: bool
     vertical: Chance
+    turn_columns: bool
     stretch: Annotated[tuple[Stretch, Stretch], Ordered]
     distortion: Annotated[Amount, Field(le=2)]
     min_contrast: Annotated[Amount, Field(le=127)]
@@ -57,7 +60,7 @@ class Look:
 class Wild(Engine[WildSettings, Crop]):
     def __init__(self, settings: WildSettings, charset: str | None = None) -> None:
         super().__init__(settings, charset)
-        self.phrases = Phrases(settings.text, self.lexicons, self.characters)
+        self.phrases = Phrases(self, settings.text)
 
     def attempt(self, dice: Dice, index: int) -> Crop | None:
         language = self.phrases.language(dice)
@@ -91,7 +94,7 @@ class Wild(Engine[WildSettings, Crop]):
         )
 
     def _render(self, dice: Dice, layout: Layout, ink: Ink, look: Look) -> Crop | None:
-        margins = look.margins
+        margins, bare = look.margins, ink
         if look.neighbours:
             ink, (left, top, right, bottom) = look.neighbours.apply(ink, margins)
             margins = (left * look.warp.stretch, top, right * look.warp.stretch, bottom)
@@ -115,9 +118,26 @@ class Wild(Engine[WildSettings, Crop]):
             planes += view.take(look.ornament.apply(ink), cv2.BORDER_REPLICATE) * np.float32(step)
         look.paint.apply(planes, view.take(ink.mask), em)
         image = Camera.sample(dice, self.settings.camera, least_scale, look.paint.contrast).apply(planes)
-        return Crop(
-            cv2.transpose(image) if layout.vertical else image,
-            layout.text,
-            layout.vertical,
-            view.locate(ink.centres()).real,
-        )
+        characters = place(view, ink.labelled(layout.text)) if self.settings.boxes else None
+        mask = view.take(_padded_like(bare.mask, ink.mask)) if self.settings.masks else None
+        crop = Crop(image, layout.text, False, view.locate(ink.centres()).real, characters, mask)
+        return _stand_up(crop, self.settings.turn_columns) if layout.vertical else crop
+
+
+def _stand_up(crop: Crop, turned: bool) -> Crop:
+    """A column is drawn transposed. Transposing it back and turning it anticlockwise comes to a flip."""
+
+    def picture(image: Pixels) -> Pixels:
+        return cv2.flip(image, 0) if turned else cv2.transpose(image)
+
+    def outline(word: Word) -> Word:
+        x, y = word.polygon[[0, 3, 2, 1]].T
+        return Word(word.text, np.stack([x, len(crop.image) - y] if turned else [y, x], 1))
+
+    characters = crop.characters and [outline(character) for character in crop.characters]
+    mask = None if crop.mask is None else picture(crop.mask)
+    return Crop(picture(crop.image), crop.text, not turned, crop.centres, characters, mask)
+
+
+def _padded_like(mask: Pixels, larger: Pixels) -> Pixels:
+    return np.pad(mask, (len(larger) - len(mask)) // 2)

@@ -2,6 +2,10 @@
 
 import string
 from functools import cache
+from pathlib import Path
+
+from stc.core.errors import StcError
+from stc.core.files import read_text
 
 # Outside Big5, but common on shop signs in Taiwan and Hong Kong.
 HAN_VARIANTS = (
@@ -34,3 +38,11 @@ def default_charset() -> str:
     latin = " " + string.digits + string.ascii_letters + ACCENTED + SYMBOLS
     ethiopic = ETHIOPIC_LETTERS + ETHIOPIC_PUNCTUATION + ETHIOPIC_NUMERALS
     return "".join(dict.fromkeys(latin + ethiopic + HAN_PUNCTUATION + BOPOMOFO + han + HAN_VARIANTS))
+
+
+def read_charset(path: Path) -> str:
+    """Every character in a file, whether they stand one to a line or together."""
+    charset = "".join(dict.fromkeys(filter(str.isprintable, read_text(path))))
+    if not charset.strip():
+        raise StcError(f"{path}: no characters in this file")
+    return charset

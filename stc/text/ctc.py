@@ -9,6 +9,7 @@ from typing import NamedTuple
 from stc.text.prior import Prior
 
 BEAM = 8
+PRUNE = 0.01
 PRIOR_WEIGHT = 0.45
 
 
@@ -17,7 +18,7 @@ class Frame(NamedTuple):
 
     number: int
     blank: float
-    candidates: list[tuple[str, float]]  # characters and their probabilities
+    candidates: list[tuple[str, float]]  # characters and their probabilities, the likeliest first
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +60,13 @@ def decode(frames: Iterable[Frame], prior: Prior | None = None) -> Decoded:
 def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prior | None) -> dict[str, _Prefix]:
     blank = max(frame.blank, 1e-6)
     grown = {text: _Prefix(p.frames, p.confidences, p.state, (p.closed + p.open) * blank) for text, p in beam.items()}
+    # The best prefix has weight 1. A path far below its best next step is not worth the prior's time.
+    hopeless = PRUNE * max(blank, frame.candidates[0][1] if frame.candidates else 0)
     for text, prefix in beam.items():
         for character, probability in frame.candidates:
             weight = prefix.closed + prefix.open
+            if weight * probability < hopeless:
+                break
             if adjacent and text[-1:] == character:  # with no blank between, this is still the same character
                 same = grown[text]
                 same.open += prefix.open * probability

@@ -21,5 +21,6 @@ def tokens(text: str) -> list[str]:
     found: list[str] = []
     for word in text.replace("፡", " ").split():
         for han, run in groupby(fold(word), is_han):
-            found.extend(run if han else ["".join(run)])
+            token = "".join(run)
+            found.extend(token if han else [token])
     return found

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from stc.core.errors import StcError
-from stc.core.files import find_files, read_lines, starter
+from stc.core.files import find_files, locate, read_lines, starter
 
 Lexicon: TypeAlias = dict[str, float]  # word -> count, in file order
 
@@ -38,7 +38,7 @@ def read_lexicon(path: Path) -> Lexicon:
 def read_lexicons(paths: Sequence[str | Path]) -> list[Lexicon]:
     """One for each file named or found in a folder; the starter lists if there are no paths."""
     lexicons = []
-    for path in map(Path, paths or [starter("lexicons")]):
+    for path in map(locate, paths or [starter("lexicons")]):
         files = find_files(path, {".txt", ".tsv", ".gz"})
         if not files:
             raise StcError(f"{path}: no word lists (.txt, .tsv or .gz) in this folder")

@@ -2,13 +2,25 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Literal, TypeAlias
+
+from stc.core.errors import UsageError
 
 Language: TypeAlias = Literal["zh", "am", "en"]  # each stands for its script: Han, Ethiopic, Latin
 LANGUAGES: tuple[Language, ...] = ("zh", "am", "en")
 
 WORD = re.compile(r"[^\s፡]+፡*|፡+")  # ends at a space, or with the Ethiopic word separator
+
+
+def parse_languages(names: str | Collection[str]) -> list[Language]:
+    """Codes, in a list or parted by commas. Tigrinya shares Amharic's script."""
+    known: dict[str, Language] = {"zh": "zh", "am": "am", "ti": "am", "en": "en"}
+    codes = (names if isinstance(names, str) else ",".join(names)).lower().replace(",", " ").split()
+    if not codes or not known.keys() >= set(codes):
+        raise UsageError(f"Languages are any of {','.join(known)}, not {names!r}")
+    return list(dict.fromkeys(known[code] for code in codes))
 
 
 def is_han(character: str) -> bool:
@@ -39,3 +51,8 @@ def language_of(text: str) -> Language:
     """Han or Ethiopic wins over the Latin letters mixed into it."""
     scripts = set(map(script_of, text))
     return next((language for language in LANGUAGES if language in scripts), "en")
+
+
+def script_name(text: str) -> str:
+    """The group that a text is scored in."""
+    return {"zh": "Han", "am": "Ethiopic", "en": "Latin"}[language_of(text)] if any(map(script_of, text)) else "other"

@@ -9,7 +9,6 @@ from torch.nn import functional as F  # noqa: N812
 
 from stc.core.arrays import Array
 from stc.core.errors import UsageError
-from stc.core.images import load_image
 from stc.core.models import Description
 from stc.core.recipes import Amount, Chance, Settings
 from stc.nets.detector.model import DetectorNet
@@ -17,8 +16,8 @@ from stc.read.detector import Detector
 from stc.read.inputs import DETECTOR_INPUT
 from stc.read.torch_runtime import TorchRuntime
 from stc.score.counts import Counts
-from stc.score.detection import count_detections
-from stc.synth.engine import Scene
+from stc.score.detection import Overlaps, count_detections
+from stc.synth.samples import Scene
 from stc.synth.street import Street, StreetSettings
 from stc.train.scenes import Scenes
 from stc.train.task import UNSEEN, Batch, Positive, Task, TrainSettings
@@ -48,13 +47,12 @@ class DetectorTask(Task[DetectorSettings]):
             raise UsageError("The detector trains on scenes whose synth.width and synth.height divide by 32.")
         for name, labelled in (self.training | self.validation).items():
             if labelled.crops:
-                raise UsageError(f"{name} is a crop set. The detector needs photos, with a labels.jsonl.")
+                raise UsageError(f"{name} is a crop set. The detector needs photos, with polygons.")
         self.start(Description("detector", settings.network.model_dump(), DETECTOR_INPUT))
         if settings.imagenet and not settings.init:
             self.net.load_imagenet()
         self._street = Street(settings.synth)
-        self.notes += self._street.notes()
-        real = [labelled.photos for labelled in self.training.values()]
+        real = [list(labelled.photos) for labelled in self.training.values()]
         self.batches = Scenes(
             self._street, real, settings.real_share, settings.pasted, settings.batch, settings.photo_cache_mb
         )
@@ -74,13 +72,13 @@ class DetectorTask(Task[DetectorSettings]):
 
     def validate(self) -> dict[str, dict[str, float]]:
         size, detector = self.settings.validation_size, Detector(TorchRuntime(self.net))
-        checks = {
-            name: (Scene(load_image(p.image), p.words) for p in s.photos[:size]) for name, s in self.validation.items()
-        }
+        checks = {name: (Scene(p.load(), p.words) for p in s.photos[:size]) for name, s in self.validation.items()}
         if not self.settings.val:
             checks["rendered"] = (self._street[UNSEEN + i] for i in range(size))
         return {
-            name: sum((count_detections(scene.words, detector(scene.image)) for scene in scenes), Counts()).to_json()
+            name: sum(
+                (count_detections(Overlaps(scene.words, detector(scene.image))) for scene in scenes), Counts()
+            ).to_json()
             for name, scenes in checks.items()
         }
 

@@ -73,7 +73,11 @@ def _trace(net: nn.Module, example: dict[str, Array], path: Path) -> None:
 
 
 def _heads(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
-    return [node for node in graph.node if any(name in node.name for name in ("/ink/", "/core/", "/thickness/", "/classifier/"))]
+    return [
+        node
+        for node in graph.node
+        if any(name in node.name for name in ("/ink/", "/core/", "/thickness/", "/classifier/"))
+    ]
 
 
 @contextmanager

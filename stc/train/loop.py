@@ -1,9 +1,9 @@
 """The one training loop."""
 
 import json
+import logging
 import math
 import signal
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -23,6 +23,8 @@ from stc.train.optimiser import Optimiser
 from stc.train.task import Task
 
 METRICS_FILE = "metrics.jsonl"
+
+log = logging.getLogger(__name__)
 
 
 class Loop:
@@ -96,9 +98,9 @@ class Loop:
         }
         with open(self._folder / METRICS_FILE, "a", encoding="utf-8") as file:
             file.write(json.dumps(record) + "\n")
-        tqdm.write(f"step {self.position.step}, {self.position.minutes:.1f} min, loss {loss:.3f}", sys.stderr)
+        log.info(f"step {self.position.step}, {self.position.minutes:.1f} min, loss {loss:.3f}")
         for name, figures in scores.items():
-            tqdm.write(f"  {name}: " + ", ".join(f"{key} {value:.4g}" for key, value in figures.items()), sys.stderr)
+            log.info(f"  {name}: " + ", ".join(f"{key} {value:.4g}" for key, value in figures.items()))
 
     def _save(self) -> None:
         checkpoint.write(self._folder, self._task.description, self._task.net, self._optimiser, self.position)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import cv2
 
 from stc.core.arrays import Box, Pixels
-from stc.core.geometry import extent, straighten
-from stc.core.images import load_image, resize
-from stc.data.sets import LabelledSet
+from stc.core.images import resize
+from stc.data.cutting import cut_words
+from stc.data.samples import LabelledSet
 from stc.effects.camera import Camera, CameraSettings
 from stc.effects.canvas import to_planes
 from stc.effects.chance import Dice
 from stc.effects.warp import View, Warp
 from stc.read.inputs import HEIGHT
-from stc.synth.engine import Crop
+from stc.synth.samples import Crop
 from stc.text.scripts import language_of
 
 _SURROUNDINGS = 0.3  # of the text's height, kept around a word cut from a photo
@@ -63,11 +63,6 @@ class RealCrop:
 
 def cut_crops(labelled: LabelledSet) -> Iterator[RealCrop]:
     for crop in labelled.crops:
-        yield RealCrop.of(load_image(crop.image, grey=True), crop.text)
+        yield RealCrop.of(crop.load(grey=True), crop.text)
     for photo in labelled.photos:
-        words = [(word.polygon, word.text) for word in photo.words if word.text and not word.ignore]
-        image = load_image(photo.image, grey=True) if words else None
-        for polygon, text in words:
-            assert image is not None
-            border = _SURROUNDINGS * min(extent(polygon))
-            yield RealCrop.of(straighten(image, polygon, border), text, border)
+        yield from (RealCrop.of(*cut) for cut in cut_words(photo, _SURROUNDINGS, grey=True))

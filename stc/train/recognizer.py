@@ -1,5 +1,6 @@
 """Training the built-in recogniser, on `wild` crops mixed with real ones."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -17,9 +18,9 @@ from stc.core.models import PRIOR_FILE, Description
 from stc.core.recipes import Settings
 from stc.nets.recognizer.model import RecognizerNet
 from stc.read.inputs import EDGE, FRAME, RECOGNIZER_INPUT
-from stc.read.recognizer import Recognizer, network_inputs
+from stc.read.recognizer import Pose, Recognizer, network_inputs
 from stc.read.torch_runtime import TorchRuntime
-from stc.score.crops import score_crops
+from stc.score.crops import CropScore
 from stc.synth.wild import Wild, WildSettings
 from stc.text.charset import default_charset
 from stc.text.ngrams import count_ngrams
@@ -27,6 +28,8 @@ from stc.train.real_crops import RealCrop, cut_crops
 from stc.train.recognizer_loss import recognizer_loss
 from stc.train.strips import STRIP_WIDTH, Strips, frames_needed, lay_flat
 from stc.train.task import UNSEEN, Batch, Positive, Task, TrainSettings
+
+log = logging.getLogger(__name__)
 
 
 class NetworkSettings(Settings):
@@ -53,7 +56,6 @@ class RecognizerTask(Task[RecognizerSettings]):
         self.start(fresh)
         charset = self.description.charset
         self._wild = Wild(settings.synth, charset)
-        self.notes += self._wild.notes()
         self._real = [self._usable(name, list(cut_crops(labelled))) for name, labelled in self.training.items()]
         self.batches = Strips(self._wild, self._real, settings.real_share, charset, settings.strips)
         size = settings.validation_size
@@ -64,17 +66,16 @@ class RecognizerTask(Task[RecognizerSettings]):
 
     def _usable(self, name: str, crops: list[RealCrop]) -> list[RealCrop]:
         if not crops:
-            self.notes.append(f"{name}: has no text to train a recogniser on")
+            log.warning(f"{name}: has no text to train a recogniser on")
         unknown = {c for crop in crops for c in crop.text}.difference(self.description.charset)
         known = [crop for crop in crops if unknown.isdisjoint(crop.text)]
         if unknown:
-            self.notes.append(
-                f"{name}: left out {len(crops) - len(known)} crops with characters that the model lacks: {''.join(sorted(unknown))[:60]!r}"
-            )
+            left_out, lacking = len(crops) - len(known), "".join(sorted(unknown))[:60]
+            log.warning("%s: left out %d crops with characters that the model lacks: %s", name, left_out, lacking)
         most = (STRIP_WIDTH - 2 * EDGE) // FRAME
         short = [crop for crop in known if frames_needed(crop.text) <= most]
         if len(short) < len(known):
-            self.notes.append(f"{name}: left out {len(known) - len(short)} crops whose labels need over {most} frames")
+            log.warning(f"{name}: left out {len(known) - len(short)} crops whose labels need over {most} frames")
         return short
 
     def muon_parameters(self) -> list[nn.Parameter]:
@@ -89,8 +90,10 @@ class RecognizerTask(Task[RecognizerSettings]):
         recognizer = Recognizer(TorchRuntime(self.net), self.description.charset)
         scores = {}
         for name, crops in self._checks.items():
-            score = score_crops([(c.text, recognizer.look(to_grey(c.image), c.vertical).text) for c in crops])
-            scores[name] = {"folded_accuracy": score.folded_accuracy, "cer": score.cer, "count": score.count}
+            score = CropScore(
+                [(c.text, recognizer.look(to_grey(c.image), Pose(c.vertical)).text) for c in crops]
+            ).to_json()
+            scores[name] = {key: score[key] for key in ("folded_accuracy", "cer", "count")}
         return scores
 
     def examples(self) -> Iterator[dict[str, Array]]:

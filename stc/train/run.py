@@ -1,12 +1,9 @@
 """A training run from recipe to model folder."""
 
 import math
-import os
-import sys
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +13,10 @@ import torch
 from stc.core.errors import UsageError
 from stc.core.files import require_empty
 from stc.core.models import Part
+from stc.core.parallel import cores
 from stc.core.recipes import RECIPE_FILE, load_recipe, save_recipe, validate
 from stc.nets import store
+from stc.train.export import export
 from stc.train.loop import Loop
 from stc.train.task import Task
 
@@ -49,11 +48,9 @@ def train(
     if threads:
         torch.set_num_threads(threads)
     if workers is None:
-        workers = 0 if chosen.type == "cpu" else (threads or os.cpu_count() or 1) - 1
+        workers = 0 if chosen.type == "cpu" else (threads or cores()) - 1
 
     task = _open_task(table)
-    for note in task.notes:
-        print(note, file=sys.stderr)
     loop = Loop(task, out, chosen, workers)
     out.mkdir(parents=True, exist_ok=True)
     save_recipe(task.settings, out)
@@ -62,7 +59,7 @@ def train(
     part = Part(out, task.name)
     task.store_extras(out)
     store.store(part, task.net, replace(task.description, training=asdict(loop.position)))
-    import_module("stc.train.export").export(part, list(task.examples()))
+    export(part, list(task.examples()))
 
 
 def _open_task(table: dict[str, Any]) -> Task[Any]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,13 +10,13 @@ import shapely
 import torch
 
 from stc.core.arrays import Array, Pixels
-from stc.core.geometry import extent, shape
-from stc.core.images import load_image, resize, to_grey
+from stc.core.geometry import extent, shapes
+from stc.core.images import resize, to_grey
 from stc.core.page import Word
 from stc.data.samples import LabelledPhoto
 from stc.effects.chance import Dice, Weighted
 from stc.read.detector import CORE_STRIDE, SHRINK, working_scale
-from stc.synth.engine import Scene
+from stc.synth.samples import Scene
 from stc.synth.street import Street
 from stc.train.task import Batch
 
@@ -38,7 +37,7 @@ class Scenes:
         self._street, self._pasted, self._count = street, pasted, count
         self._real = Weighted((photos, len(photos) ** 0.5) for photos in real)
         self._real_share = real_share if self._real else 0
-        self._photos: dict[Path, tuple[Pixels, float]] = {}
+        self._photos: dict[tuple[str, str], tuple[Pixels, float]] = {}
         self._room = cache_mb * 2**20
 
     def scene(self, index: int) -> Scene:
@@ -50,15 +49,18 @@ class Scenes:
             dice, dice.choice(self._real.draw(dice)), near_text=dice.chance(0.4 if pasting else 0.9)
         )
         if pasting:
-            words += self._street.add_signs(dice, index, image, dice.randint(3, 6), [word.polygon for word in words])
+            words += self._street.add_signs(
+                dice, index, image, dice.randint(3, 6), keep_clear=[w.polygon for w in words]
+            ).words
             image = cv2.GaussianBlur(image, (0, 0), dice.uniform(0.3, 1))
         return Scene(_recolour(dice, image), words)
 
-    def _load(self, path: Path) -> tuple[Pixels, float]:
+    def _load(self, photo: LabelledPhoto) -> tuple[Pixels, float]:
         """The photo no larger than the reader would make it, and its scale. Photos are kept until the cache is full."""
+        path = photo.origin, photo.name
         if path in self._photos:
             return self._photos[path]
-        image = load_image(path)
+        image = photo.load()
         height, width = image.shape[:2]
         scale = min(1, working_scale(width, height))
         loaded = resize(image, round(width * scale), round(height * scale)), scale
@@ -68,7 +70,7 @@ class Scenes:
         return loaded
 
     def _piece(self, dice: Dice, photo: LabelledPhoto, near_text: bool) -> tuple[Pixels, list[Word]]:
-        image, scale = self._load(photo.image)
+        image, scale = self._load(photo)
         height, width = image.shape[:2]
         size = np.array([self._street.settings.width, self._street.settings.height])
         zoom = working_scale(width, height) * dice.log_uniform(0.55, 1.4)
@@ -104,7 +106,7 @@ def targets(scene: Scene) -> tuple[Array, Array, Array]:
     size = scene.image.shape[0] // CORE_STRIDE, scene.image.shape[1] // CORE_STRIDE
     core, weight, thickness = np.zeros(size, np.float32), np.ones(size, np.float32), np.zeros(size, np.float32)
     for word in sorted(scene.words, key=lambda word: not word.ignore):
-        thick, outline = min(extent(word.polygon)), shape(word.polygon)
+        thick, outline = min(extent(word.polygon)), shapes([word.polygon])[0]
         # fillPoly includes the pixels on an outline, which adds about half of one all round.
         inner = outline.buffer(-SHRINK * thick - CORE_STRIDE / 2, join_style="mitre")
         if word.ignore or thick < _LEAST_THICKNESS or inner.is_empty:

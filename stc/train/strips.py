@@ -11,7 +11,7 @@ from stc.core.arrays import Array
 from stc.core.images import to_grey
 from stc.effects.chance import Dice, Weighted
 from stc.read.inputs import EDGE, FRAME, HEIGHT, padded_width, scale_crop, standardise
-from stc.synth.engine import Crop
+from stc.synth.samples import Crop
 from stc.synth.wild import Wild
 from stc.train.real_crops import RealCrop
 from stc.train.task import Batch

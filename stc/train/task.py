@@ -12,9 +12,10 @@ from torch import Tensor, nn
 
 from stc.core.arrays import Array
 from stc.core.errors import UsageError
-from stc.core.models import Description, Part, PartName
+from stc.core.models import Description, Part, PartName, model_folder
 from stc.core.recipes import Amount, Chance, Settings
-from stc.data.sets import LabelledSet, open_set
+from stc.data.samples import LabelledSet, Sample
+from stc.data.sets import Split, open_set
 from stc.nets import store
 
 Batch: TypeAlias = dict[str, Tensor]
@@ -66,11 +67,10 @@ class Task(ABC, Generic[S]):
     def __init__(self, settings: S) -> None:
         self.settings = settings
         torch.manual_seed(settings.seed)
-        self.notes: list[str] = []  # what was left out of the data, and why
         self.training: dict[str, LabelledSet] = {}
-        self.validation = {path: open_set(Path(path)) for path in settings.val}
+        self.validation = {path: _checked(path, "test") for path in settings.val}
         for path in settings.data:
-            whole = open_set(Path(path))
+            whole = _checked(path, "train")
             self.training[path] = self._slice(whole, held=False)
             held = self._slice(whole, held=True)
             if held.crops or held.photos:
@@ -79,17 +79,19 @@ class Task(ABC, Generic[S]):
     def _slice(self, whole: LabelledSet, held: bool) -> LabelledSet:
         """The slice depends on file names alone, so that both models, in every run, hold out the same photos."""
 
-        def wanted(image: Path) -> bool:
-            return (crc32(image.name.encode(errors="replace")) / 2**32 < self.settings.holdout) == held
+        def wanted(sample: Sample) -> bool:
+            return (
+                crc32(sample.name.rpartition("/")[2].encode(errors="replace")) / 2**32 < self.settings.holdout
+            ) == held
 
-        return LabelledSet([c for c in whole.crops if wanted(c.image)], [p for p in whole.photos if wanted(p.image)])
+        return LabelledSet([c for c in whole.crops if wanted(c)], [p for p in whole.photos if wanted(p)])
 
     def start(self, fresh: Description) -> None:
         """Make the network: a fresh one, or the one in the recipe's `init` folder."""
         if not (init := self.settings.init):
             self.description, self.net = fresh, store.build(fresh)
             return
-        part = Part(Path(init), self.name)
+        part = Part(model_folder(init), self.name)
         if not part.weights.is_file():
             raise UsageError(f"--init {init}: there is no {part.weights.name} in it")
         self.description, self.net = part.describe(), store.load(part)
@@ -111,3 +113,10 @@ class Task(ABC, Generic[S]):
 
     def store_extras(self, folder: Path) -> None:
         """Write whatever else belongs to the model."""
+
+
+def _checked(path: str, split: Split) -> LabelledSet:
+    labelled = open_set(Path(path), split)
+    for sample in labelled.samples:
+        sample.require_image()
+    return labelled
