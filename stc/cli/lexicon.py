@@ -48,7 +48,7 @@ def build(
     if out:
         require_new(out)
     drawable = frozenset().union(*(face.characters for path in fonts for face in open_faces(path))) if fonts else None
-    rules = Rules(simplified.value, parse_languages(lang) if lang else LANGUAGES, min_length, max_length, drawable)  # type: ignore[arg-type]
+    rules = Rules(simplified.value, parse_languages(lang) if lang else LANGUAGES, min_length, max_length, drawable)
     files = [file for source in sources for file in find_files(source, SUFFIXES)]
     result = clean((entry for file in files for entry in read_words(file)), rules)
     log.info("%d words, %d characters", len(result.words), len(set("".join(result.words)) - {" "}))

@@ -130,7 +130,7 @@ class Face:
         image.im.paste(mask, (0, 0, *mask.size))
         pixels = np.frombuffer(image.tobytes(), np.uint8).reshape(mask.size[::-1])
         x, y, width, height = cv2.boundingRect(pixels)
-        return Glyph(pixels[y : y + height, x : x + width], left + x, top + y, advance) if width else None
+        return Glyph(pixels[y : y + height, x : x + width].copy(), left + x, top + y, advance) if width else None
 
     def kerning(self, pair: str) -> float:
         length = self._shaper.getlength

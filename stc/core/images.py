@@ -81,7 +81,7 @@ def resize(image: Pixels, width: int, height: int) -> Pixels:
 
 def remap(image: Pixels, grid: Array, border: int) -> Pixels:
     """Sample the image at a float32 grid (H, W, 2) of x and y."""
-    return cv2.remap(image, grid, None, cv2.INTER_LINEAR, borderMode=border)  # type: ignore[call-overload]
+    return cv2.remap(image, grid, None, cv2.INTER_LINEAR, borderMode=border)
 
 
 def encode_jpeg(image: Pixels, quality: int) -> bytes:

@@ -57,7 +57,7 @@ def read(files: Sequence[tuple[str, Paired, str]]) -> Iterator[LabelledPhoto | F
 
 
 def write(image: str, width: int, height: int, words: Iterable[Word]) -> str:
-    shapes = [
+    shapes: list[dict[str, object]] = [
         {"label": DONT_CARE if word.ignore else word.text or "", "points": word.to_label()["polygon"]}
         | {"group_id": None, "shape_type": "polygon", "flags": {}}
         for word in words

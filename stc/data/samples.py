@@ -125,7 +125,7 @@ class LabelledSet:
     faults: list[Fault] = field(default_factory=list)
 
     @property
-    def samples(self) -> Sequence[LabelledCrop] | Sequence[LabelledPhoto]:
+    def samples(self) -> Sequence[LabelledCrop | LabelledPhoto]:
         return self.crops or self.photos
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from stc.core.arrays import Array, Pixels
 from stc.core.recipes import Chance, Settings
-from stc.effects.canvas import ramp, to_pixels
+from stc.effects.canvas import blur, to_pixels
 from stc.effects.chance import Dice, noise
+from stc.effects.compiled import compiled
 
 
 class CameraSettings(Settings):
@@ -20,7 +21,7 @@ class CameraSettings(Settings):
     jpeg: Chance
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Camera:
     light: float  # how much brighter one side is than the other
     edge: float  # sharpness of the change; high for a cast shadow
@@ -48,19 +49,19 @@ class Camera:
             scale=scale,
             noise=dice.random() ** 2 * min(0.13 * contrast, 14) if dice.chance(settings.noise) else 0,
             place=dice.getrandbits(30),
-            quality=dice.randint(25 if contrast > 60 and scale > 1.4 * least_scale else 60, 92)
+            quality=dice.between(25 if contrast > 60 and scale > 1.4 * least_scale else 60, 92)
             if dice.chance(settings.jpeg)
             else 0,
         )
 
     def apply(self, planes: Array) -> Pixels:
+        """The planes are used up."""
         _, height, width = planes.shape
         cos, sin = math.cos(self.direction), math.sin(self.direction)
         if self.light:
-            slope = ramp(width) * cos + (ramp(height)[:, None] * sin + (self.place % 61 - 30) / 100)
-            planes = planes * ((1 - 0.3 * abs(self.light)) + 0.6 * self.light * np.tanh(slope * (2 * self.edge)))
+            _light(planes, self.light, float(self.edge), cos, sin, (self.place % 61 - 30) / 100)
         if self.noise:
-            planes = planes + self.noise * noise(height, width, self.place, 0.7 if self.scale < 0.7 else 0)
+            planes += self.noise * noise(height, width, self.place, 0.7 if self.scale < 0.7 else 0)
         image = to_pixels(planes)
         if self.blur > 0.3 and self.shake:
             reach = math.ceil(1.7 * self.blur)
@@ -70,7 +71,7 @@ class Camera:
             )
             image = cv2.filter2D(image, -1, streak / streak.sum())
         elif self.blur > 0.3:
-            image = cv2.GaussianBlur(image, (0, 0), self.blur)
+            image = blur(image, self.blur)
         if self.scale < 1:
             small = max(2, round(width * self.scale)), max(2, round(height * self.scale))
             image = cv2.resize(image, small, interpolation=cv2.INTER_AREA)
@@ -82,3 +83,15 @@ class Camera:
                 image, (width, height), interpolation=cv2.INTER_CUBIC if self.place & 1 else cv2.INTER_LINEAR
             )
         return image
+
+
+@compiled
+def _light(planes: Array, amount: float, edge: float, cos: float, sin: float, offset: float) -> None:
+    channels, height, width = planes.shape
+    mean, swing, step = np.float32(1 - 0.3 * abs(amount)), np.float32(0.6 * amount), np.float32(2 * edge * cos / width)
+    for channel in range(channels):
+        for y in range(height):
+            start = np.float32(2 * edge * ((y / height - 0.5) * sin - 0.5 * cos + offset))
+            for x in range(width):
+                t = start + step * np.float32(x)
+                planes[channel, y, x] *= mean + swing * t / np.sqrt(np.float32(1) + t * t)

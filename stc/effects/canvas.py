@@ -8,6 +8,9 @@ import numpy as np
 
 from stc.core.arrays import Array, Pixels
 from stc.effects.chance import Dice
+from stc.effects.compiled import compiled
+
+Levels = tuple[float, float, float]
 
 
 class Colour(NamedTuple):
@@ -42,9 +45,10 @@ class Colour(NamedTuple):
         offset = dice.random() * (darker + lighter)
         return cls.sample(dice, offset if offset < darker else 255 - (offset - darker))
 
-    def planes(self, channels: int) -> Array:
-        tint = [0.0] if channels == 1 else [self.red, _green(self.red, self.blue), self.blue]
-        return np.array([[[self.grey + t]] for t in tint], np.float32)
+    def levels(self, channels: int) -> Levels:
+        """Red, green and blue, or the grey three times."""
+        grey, red, blue = float(self.grey), self.red, self.blue
+        return (grey, grey, grey) if channels == 1 else (grey + red, grey + _green(red, blue), grey + blue)
 
 
 def _green(red: float, blue: float) -> float:
@@ -53,7 +57,8 @@ def _green(red: float, blue: float) -> float:
 
 def _room(grey: float, red: float, blue: float) -> float:
     """How many times the tint can be added before a channel leaves 0 to 255."""
-    return min((255 - grey if d > 0 else grey) / (abs(d) + 1e-3) for d in (red, blue, _green(red, blue)))
+    green = _green(red, blue)
+    return min((255 - grey) / (max(red, green, blue) + 1e-3), grey / (1e-3 - min(red, green, blue)))
 
 
 def to_planes(image: Pixels) -> Array:
@@ -61,19 +66,28 @@ def to_planes(image: Pixels) -> Array:
 
 
 def to_pixels(planes: Array) -> Pixels:
-    channels = [cv2.convertScaleAbs(plane) for plane in np.maximum(planes, 0)]
-    return channels[0] if len(channels) == 1 else cv2.merge(channels)
+    channels = _round(planes)
+    return channels[0] if len(channels) == 1 else cv2.merge(tuple(channels))
 
 
-def cover(planes: Array, paint: Array, mask: Pixels, opacity: float = 1) -> None:
-    """Lay paint on the planes, in place, through a mask of 0 to 255."""
-    planes += (paint - planes) * (mask * np.float32(opacity / 255))
+@compiled
+def _round(planes: Array) -> Pixels:
+    pixels = np.empty(planes.shape, np.uint8)
+    source, target = planes.reshape(-1), pixels.reshape(-1)
+    for i in range(len(source)):
+        target[i] = np.int32(min(max(source[i] + np.float32(0.5), np.float32(0)), np.float32(255)))
+    return pixels
 
 
-def stamp(image: Pixels, grey: int, mask: Pixels) -> None:
-    """`cover` for one grey on a grey image, in bytes throughout."""
-    opacity = mask * np.float32(1 / 255)
-    image[:] = cv2.blendLinear(np.full_like(image, grey), image, opacity, 1 - opacity)
+@compiled
+def cover(planes: Array, levels: Levels, mask: Pixels, opacity: float) -> None:
+    """Lay a colour on the planes, in place, through a mask of 0 to 255."""
+    unit = np.float32(opacity / 255)
+    for channel in range(len(planes)):
+        level = np.float32(levels[channel])
+        for y in range(mask.shape[0]):
+            for x in range(mask.shape[1]):
+                planes[channel, y, x] += (level - planes[channel, y, x]) * (np.float32(mask[y, x]) * unit)
 
 
 @lru_cache(maxsize=1024)
@@ -92,6 +106,17 @@ def grow(mask: Pixels, radius: float) -> Pixels:
     whole, part = int(radius), radius % 1
     inner = cv2.dilate(mask, _disc(whole)) if whole else mask
     return cv2.addWeighted(inner, 1 - part, cv2.dilate(mask, _disc(whole + 1)), part, 0) if part else inner
+
+
+def blur(image: Pixels, sigma: float) -> Pixels:
+    """Gaussian. OpenCV's own works out an exact kernel on each call, which takes longer than blurring a crop."""
+    kernel = _gaussian(round(sigma, 2))
+    return cv2.sepFilter2D(image, -1, kernel, kernel)
+
+
+@lru_cache(maxsize=1024)
+def _gaussian(sigma: float) -> Array:
+    return cv2.getGaussianKernel(2 * int(2.5 * sigma + 0.6) + 1, sigma, cv2.CV_32F)
 
 
 def shift(mask: Pixels, x: float, y: float) -> Pixels:

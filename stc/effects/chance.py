@@ -58,7 +58,7 @@ class Weighted(Generic[T]):
 
 @cache
 def _noise_tile(grain: float) -> Array:
-    tile = np.random.default_rng(0).standard_normal((_TILE, _TILE), np.float32)
+    tile: Array = np.random.default_rng(0).standard_normal((_TILE, _TILE), np.float32)
     if grain:
         tile = cv2.GaussianBlur(tile, (0, 0), grain)
     return np.tile(tile / tile.std(), (2, 2))

@@ -8,7 +8,7 @@ import numpy as np
 
 from stc.core.arrays import Array, Pixels
 from stc.core.recipes import Chance, Settings
-from stc.effects.canvas import Colour, cover, grow, ramp, shift
+from stc.effects.canvas import Colour, blur, cover, grow, ramp, shift
 from stc.effects.chance import Dice, noise
 
 
@@ -21,7 +21,7 @@ class PaintSettings(Settings):
     dots: Chance
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Shadow:
     x: float
     y: float
@@ -29,7 +29,7 @@ class Shadow:
     solid: bool  # the sides of extruded letters, not a soft copy behind them
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Paint:
     """Lengths are in ems."""
 
@@ -91,24 +91,28 @@ class Paint:
     def apply(self, planes: Array, mask: Pixels, em: float) -> None:
         """Paint the mask's letters, `em` pixels in size, onto the planes."""
         channels, height, width = planes.shape
-        fill = self.fill.planes(channels)
+        fill = self.fill.levels(channels)
         rims = [(grow(mask, radius * em), colour) for radius, colour in self.outlines]
         body = rims[0][0] if rims else mask
         if self.glow:
-            cover(planes, fill, cv2.GaussianBlur(body, (0, 0), self.glow * em), 0.7)
+            cover(planes, fill, blur(body, self.glow * em), 0.7)
         if self.shadow:
             x, y = self.shadow.x * em, self.shadow.y * em
             cast = shift(body, x, y)
             cast = cv2.max(cast, shift(body, x / 2, y / 2)) if self.shadow.solid else cv2.GaussianBlur(cast, (3, 3), 0)
-            cover(planes, self.shadow.colour.planes(channels), cast)
+            cover(planes, self.shadow.colour.levels(channels), cast, 1.0)
         for rim, colour in rims:
-            cover(planes, colour.planes(channels), rim)
-        if self.fade:
-            along = ramp(width) if self.fade_across else ramp(height)[:, None]
-            fill = fill + (self.fade.planes(channels) - fill) * (along + 0.5)
+            cover(planes, colour.levels(channels), rim, 1.0)
         if self.wear:
-            mask = mask * (0.85 + 0.25 * noise(height, width, self.wear, 1.0)).clip(0.2, 1)
+            mask = _dim(mask, (0.85 + 0.25 * noise(height, width, self.wear, 1.0)).clip(0.2, 1))
         if self.dots * em >= 2:
             rows, columns = (np.abs(np.sin(ramp(n) * (n * math.pi / (self.dots * em)))) for n in (height, width))
-            mask = mask * np.minimum(1.5 * rows[:, None] * columns, 1)
-        cover(planes, fill, mask)
+            mask = _dim(mask, np.minimum(1.5 * rows[:, None] * columns, 1))
+        cover(planes, fill, mask, 1.0)
+        if self.fade:
+            along = ramp(width) if self.fade_across else ramp(height)[:, None]
+            cover(planes, self.fade.levels(channels), _dim(mask, along + 0.5), 1.0)
+
+
+def _dim(mask: Pixels, shares: Array) -> Pixels:
+    return (mask * shares).astype(np.uint8)

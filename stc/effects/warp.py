@@ -5,8 +5,7 @@ Points are complex numbers, x + iy, in which every step has a short inverse.
 
 import cmath
 import math
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -14,32 +13,25 @@ import numpy as np
 from stc.core.arrays import Array, Box, Pixels
 from stc.core.images import remap
 from stc.effects.chance import Dice, noise
+from stc.effects.compiled import compiled
 
 _STEP = 4  # pixels between the points at which the map is computed; it is interpolated in between
-_ALONG = np.linspace(-0.5, 0.5, 17)
 
 
-@dataclass(frozen=True, slots=True)
-class Wave:
-    amplitude: float  # pixels
-    length: float  # pixels
-    phase: float
+class Warp(NamedTuple):
+    """Steps about the text's centre, in this order. Lengths are in source pixels, and angles in radians."""
 
-    def at(self, position: Array) -> Array:
-        return self.amplitude * np.sin(position * (2 * math.pi / self.length) + self.phase)
-
-
-@dataclass(frozen=True, slots=True)
-class Warp:
-    """Steps about the text's centre, in this order. Lengths are in source pixels."""
-
-    rise: Wave | None = None  # moves columns up and down
-    sway: Wave | None = None  # moves rows left and right
-    stretch: float = 1
-    shear: float = 0
-    bend: float = 0  # 1 / radius of an arc
-    taper: float = 0  # perspective: 1 / distance to the vanishing point
-    angle: float = 0  # radians, clockwise
+    rise: float = 0.0  # height of a wave that moves columns up and down
+    rise_length: float = 1.0
+    rise_phase: float = 0.0
+    sway: float = 0.0  # and of one that moves rows left and right
+    sway_length: float = 1.0
+    sway_phase: float = 0.0
+    stretch: float = 1.0
+    shear: float = 0.0
+    bend: float = 0.0  # 1 / radius of an arc
+    taper: float = 0.0  # perspective: 1 / distance to the vanishing point
+    angle: float = 0.0  # clockwise
 
     @classmethod
     def sample(cls, dice: Dice, width: float, height: float, stretch: float = 1, strength: float = 1) -> "Warp":
@@ -54,80 +46,102 @@ class Warp:
             angle=dice.spread(min(0.3 * strength, slack * (1.1 if dice.chance(0.2) else 0.3))),
         )
 
-    def forward(self, z: Array) -> Array:
-        if self.rise:
-            z = z + 1j * self.rise.at(z.real)
-        if self.sway:
-            z = z + self.sway.at(z.imag)
-        z = z + ((self.stretch - 1) * z.real + self.shear * z.imag)
-        if abs(self.bend) > 1e-6:
-            z = (np.exp(1j * self.bend * z) - 1) / (1j * self.bend)
-        if self.taper:
-            z = z / (1 + self.taper * z.real)
-        return z * cmath.exp(1j * self.angle)
 
-    def inverse(self, z: Array) -> Array:
-        z = z * cmath.exp(-1j * self.angle)
-        if self.taper:
-            z = z / np.maximum(1 - self.taper * z.real, 0.05)
-        if abs(self.bend) > 1e-6:
-            z = np.log(1 + 1j * self.bend * z + 1e-9) / (1j * self.bend)
-        z.real = (z.real - self.shear * z.imag) / self.stretch
-        if self.sway:
-            z.real -= self.sway.at(z.imag)
-        if self.rise:
-            z.imag -= self.rise.at(z.real)
-        return z
+@compiled
+def _forward(z: complex, warp: Any) -> complex:
+    rise, rise_length, rise_phase, sway, sway_length, sway_phase, stretch, shear, bend, taper, angle = warp
+    y = z.imag + rise * math.sin(math.tau * z.real / rise_length + rise_phase)
+    x = z.real + sway * math.sin(math.tau * y / sway_length + sway_phase)
+    z = complex(stretch * x + shear * y, y)
+    if abs(bend) > 1e-6:
+        z = (cmath.exp(1j * bend * z) - 1) * (-1j / bend)
+    return z * cmath.rect(1 / max(1 + taper * z.real, 0.05), angle)
+
+
+@compiled
+def _inverse_grid(warp: Any, origin: complex, step: float, centre: complex, rows: int, columns: int) -> Array:
+    """The source's x and y for a grid of warped points."""
+    rise, rise_length, rise_phase, sway, sway_length, sway_phase, stretch, shear, bend, taper, angle = warp
+    grid, turn = np.empty((rows, columns, 2), np.float32), cmath.rect(1.0, -angle)
+    for row in range(rows):
+        for column in range(columns):
+            z = (origin + step * complex(column, row)) * turn
+            if taper:
+                z *= 1 / max(1 - taper * z.real, 0.05)
+            if abs(bend) > 1e-6:
+                z = 1 + 1j * bend * z
+                z = complex(math.atan2(z.imag, z.real), -0.5 * math.log(z.real**2 + z.imag**2 + 1e-12)) * (1 / bend)
+            x, y = (z.real - shear * z.imag) / stretch, z.imag
+            if rise or sway:
+                x -= sway * math.sin(math.tau * y / sway_length + sway_phase)
+                y -= rise * math.sin(math.tau * x / rise_length + rise_phase)
+            grid[row, column, 0], grid[row, column, 1] = x + centre.real, y + centre.imag
+    return grid
+
+
+@compiled
+def _bounds(warp: Any, width: float, height: float) -> Box:
+    """Around a warped box. Its outline is followed in steps of about 8 pixels."""
+    left = top = math.inf
+    right = bottom = -math.inf
+    across, down = int(width / 8) + 2, int(height / 8) + 2
+    for i in range(across + 1):
+        for j in range(0, down + 1, 1 if i == 0 or i == across else down):
+            z = _forward(complex((i / across - 0.5) * width, (j / down - 0.5) * height), warp)
+            left, top, right, bottom = min(left, z.real), min(top, z.imag), max(right, z.real), max(bottom, z.imag)
+    return left, top, right, bottom
+
+
+@compiled
+def _locate(points: Array, warp: Any, centre: complex, origin: complex, scale: float) -> Array:
+    for i in range(len(points)):
+        points[i] = (_forward(points[i] - centre, warp) - origin) * scale
+    return points
 
 
 class View:
     """A picture that just holds a warped box of the source, with margins around it."""
 
-    def __init__(self, warp: Warp, box: Box, margins: Box, *, height: int = 0, scale: float = 1) -> None:
+    def __init__(self, warp: Warp, box: Box, margins: Box, *, height: int = 0, scale: float = 1.0) -> None:
         """Margins are in source pixels. A `height` in pixels overrides `scale`."""
-        left, top, right, bottom = box
-        self._warp, self._centre = warp, complex(left + right, top + bottom) / 2
-        along, across = _ALONG * (right - left), _ALONG * (1j * (bottom - top))
-        edges = [along + across[0], along + across[-1]] + ([across + along[0], across + along[-1]] if warp.sway else [])
-        outline = warp.forward(np.concatenate(edges))
-        xs, ys = outline.real.tolist(), outline.imag.tolist()
-        self._origin = complex(min(xs) - margins[0], min(ys) - margins[1])
-        size = complex(max(xs) + margins[2], max(ys) + margins[3]) - self._origin
+        self._stretch, self._warp = warp.stretch, tuple(map(float, warp))
+        self._centre = complex(box[0] + box[2], box[1] + box[3]) / 2
+        left, top, right, bottom = _bounds(self._warp, float(box[2] - box[0]), float(box[3] - box[1]))
+        self._origin = complex(left - margins[0], top - margins[1])
+        size = complex(right + margins[2], bottom + margins[3]) - self._origin
         self.scale = height / size.imag if height else scale
         self.height = height or math.ceil(size.imag * scale)
         self.width = max(2, math.ceil(size.real * self.scale))
+        self._wobble = 0.0, 0
+        self._map: Array | None = None
 
-    def locate(self, points: Array) -> Array:
+    def locate(self, points: Array | list[complex]) -> Array:
         """Where source points land in the picture."""
-        return (self._warp.forward(points - self._centre) - self._origin) * self.scale
-
-    @cached_property
-    def _coarse(self) -> Array:
-        grid = _grid(self.height // _STEP + 3, self.width // _STEP + 3)
-        source = self._warp.inverse(grid * (1 / self.scale) + self._origin) + (self._centre - (0.5 + 0.5j))
-        return source.astype(np.complex64, copy=False).view(np.float32).reshape(*grid.shape, 2)
+        return _locate(np.array(points, complex), self._warp, self._centre, self._origin, self.scale)
 
     def wobble(self, amount: float, place: int) -> None:
         """Displace the source by smooth noise of about `amount` pixels, as a hand would draw it."""
-        rows, columns, _ = self._coarse.shape
-        for axis in range(2):
-            self._coarse[..., axis] += amount * noise(rows, columns, place + 77_777 * axis, 1.5)
+        self._wobble, self._map = (amount, place), None
 
     def take(self, source: Pixels, border: int = cv2.BORDER_CONSTANT) -> Pixels:
         # Bilinear sampling skips pixels when it shrinks much, so average them first.
-        across, down = (
-            max(1, round(1.1 / s)) | 1 if s < 0.6 else 1 for s in (self.scale * self._warp.stretch, self.scale)
-        )
+        across, down = _blur_size(self.scale * self._stretch), _blur_size(self.scale)
         if across > 1 or down > 1:
             source = cv2.GaussianBlur(source, (across, down), 0)
-        fine = cv2.resize(self._coarse, None, fx=_STEP, fy=_STEP)[
-            _STEP : _STEP + self.height, _STEP : _STEP + self.width
-        ]
-        return remap(source, fine, border)
+        if self._map is None:
+            self._map = self._make_map()
+        return remap(source, self._map, border)
+
+    def _make_map(self) -> Array:
+        """The coarse cells start one outside the picture, and OpenCV counts from pixel centres."""
+        rows, columns, step = (self.height + 1) // _STEP + 2, (self.width + 1) // _STEP + 2, _STEP / self.scale
+        half = 0.5 + 0.5j
+        coarse = _inverse_grid(self._warp, self._origin - half * step, step, self._centre - half, rows, columns)
+        amount, place = self._wobble
+        for axis in range(2 if amount else 0):
+            coarse[..., axis] += amount * noise(rows, columns, place + 77_777 * axis, 1.5)
+        return cv2.resize(coarse, None, fx=_STEP, fy=_STEP)[_STEP : _STEP + self.height, _STEP : _STEP + self.width]
 
 
-@lru_cache(maxsize=512)
-def _grid(rows: int, columns: int) -> Array:
-    """The centres of the coarse cells, starting one cell outside the picture."""
-    x, y = (np.arange(columns) - 0.5) * _STEP, (np.arange(rows) - 0.5) * _STEP
-    return (x + 1j * y[:, None]).astype(np.complex64)
+def _blur_size(scale: float) -> int:
+    return round(1.1 / scale) | 1 if scale < 0.6 else 1

@@ -27,7 +27,7 @@ class Overlaps:
 
     def counted(self, cared: Array, limit: float = 0.5) -> Array:
         """The found words that have no more than `limit` of their area in any one don't-care."""
-        return ~(self.shared[~cared] > limit * self.word_areas).any(0)
+        return np.asarray(~(self.shared[~cared] > limit * self.word_areas).any(0))
 
     def pair(self, cared: Array) -> tuple[list[tuple[int, int]], int]:
         """Each label, in order, takes the first free word with IoU over 0.5. Also how many words count."""

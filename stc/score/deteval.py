@@ -27,7 +27,7 @@ class DetEval:
         if self.total_text:  # its script rounds, which moves the borderline cases
             recall, precision = recall.round(2), precision.round(2)
         pairs = self._one_to_one(recall, precision)
-        labels, words = ~pairs.any(1), ~pairs.any(0)  # still unmatched
+        labels, words = pairs.sum(1) == 0, pairs.sum(0) == 0  # still unmatched
         recalled = precise = float(pairs.sum())
         for i in np.flatnonzero(labels & ((recall > 0).sum(1) > 1)):
             pieces = words & (precision[i] >= self.precision)

@@ -25,7 +25,7 @@ _SAMPLES_PER_SLIDE = 256
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Patch:
     path: Path
     x: float  # 0 to 1, over the places where it fits

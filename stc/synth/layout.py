@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from stc.core.arrays import Array, Box, Pixels
+from stc.core.arrays import Box, Pixels
 from stc.core.fonts import EM, Face, Glyph
 from stc.effects.chance import Dice
+from stc.effects.compiled import compiled
 from stc.synth.typefaces import Typefaces
 from stc.text.scripts import is_wide, language_of, script_of
 
@@ -16,7 +17,7 @@ PAD = 8  # empty pixels around the ink, for thickening
 _TURNED = frozenset("「」『』（）《》〈〉【】…～()[]-~")  # in a column, their vertical forms are a quarter turn
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Ink:
     """A column is stored transposed, so that text always runs along x."""
 
@@ -28,11 +29,11 @@ class Ink:
         """The visible characters with their boxes."""
         return [pair for pair in zip(text, self.boxes, strict=True) if pair[0] != " "]
 
-    def centres(self) -> Array:
-        return np.array([complex(left + right, top + bottom) / 2 for left, top, right, bottom in self.boxes])
+    def centres(self) -> list[complex]:
+        return [complex(left + right, top + bottom) / 2 for left, top, right, bottom in self.boxes]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Layout:
     text: str
     faces: list[Face]
@@ -62,7 +63,7 @@ class Layout:
             sizes = [dice.uniform(1.15, 1.5)] + [1.0] * (len(text) - 1)
         elif han and dice.chance(0.5):  # digits and Latin are often made as tall as the Han beside them
             sizes = [1.0 if is_wide(c) else 1.2 for c in text]
-        weight = dice.choice((-1, 1, 1, 1, 2, 2, 3)) if dice.chance(0.45) else 0
+        weight = dice.pick((-1, 1, 1, 1, 2, 2, 3)) if dice.chance(0.45) else 0
         return cls(text, faces, vertical, tracking, weight, sizes, lifts)
 
     def apply(self, typefaces: Typefaces) -> Ink | None:
@@ -82,7 +83,7 @@ class Layout:
             lift = self.lifts[i] * EM if self.lifts else 0
             if character == " ":  # wider where letters stand apart, or it would not show
                 advance = glyph.advance + max(gap, 0)
-                placed.append((round(pen + (advance - gap) / 2), 0, glyph.bitmap))
+                placed.append((round(pen + (advance - gap) / 2), 0 if self.vertical else -EM // 3, glyph.bitmap))
             else:
                 advance = glyph.advance
                 placed.append((round(pen + glyph.left), round(glyph.top + lift), glyph.bitmap))
@@ -90,23 +91,24 @@ class Layout:
         return self._join(placed)
 
     def _join(self, placed: list[tuple[int, int, Pixels]]) -> Ink:
-        inked = [(x, y, x + bitmap.shape[1], y + bitmap.shape[0]) for x, y, bitmap in placed if bitmap.size]
-        lefts, tops, rights, bottoms = zip(*inked, strict=True)
+        edges = [(x, y, x + bitmap.shape[1], y + bitmap.shape[0]) for x, y, bitmap in placed]
+        lefts, tops, rights, bottoms = zip(*[box for box in edges if box[3] > box[1]], strict=True)
         dx, dy = PAD - min(lefts), PAD - min(tops)
         right, bottom = max(rights) + dx, max(bottoms) + dy
         mask = np.zeros((bottom + PAD, right + PAD), np.uint8)
-        boxes: list[Box] = []
         for x, y, bitmap in placed:
-            height, width = bitmap.shape
-            x, y = x + dx, (y + dy if height else (PAD + bottom) // 2)
-            window = mask[y : y + height, x : x + width]
-            if height:
-                np.maximum(window, bitmap, out=window)
-            boxes.append((x, y, x + width, y + height))
+            _paste(mask, bitmap, x + dx, y + dy)
         mask, more = _reweigh(mask, self.weight) if self.weight else (mask, 0)
-        if more:
-            boxes = [(a - more, b - more, c + more, d + more) for a, b, c, d in boxes]
+        boxes: list[Box] = [(a + dx - more, b + dy - more, c + dx + more, d + dy + more) for a, b, c, d in edges]
         return Ink(mask, boxes, (PAD - more, PAD - more, right + more, bottom + more))
+
+
+@compiled
+def _paste(mask: Pixels, bitmap: Pixels, left: int, top: int) -> None:
+    for y in range(bitmap.shape[0]):
+        source, target = bitmap[y], mask[top + y, left:]
+        for x in range(len(source)):
+            target[x] = max(target[x], source[x])
 
 
 def _scaled(glyph: Glyph, size: float) -> Glyph:
@@ -125,9 +127,9 @@ def _for_column(glyph: Glyph, character: str) -> Glyph:
     if character == " ":
         return glyph
     if character in _TURNED:  # turning clockwise, then transposing, is a flip
-        return Glyph(glyph.bitmap[::-1], glyph.left, round(-0.38 * EM - glyph.top - height), glyph.advance)
+        return Glyph(cv2.flip(glyph.bitmap, 0), glyph.left, round(-0.38 * EM - glyph.top - height), glyph.advance)
     advance = max(glyph.advance if script_of(character) == "zh" else 0.75 * EM, height + 0.12 * EM)
-    return Glyph(glyph.bitmap.T, round((advance - height) / 2), -width // 2, advance)
+    return Glyph(cv2.transpose(glyph.bitmap), round((advance - height) / 2), -width // 2, advance)
 
 
 def _reweigh(mask: Pixels, weight: int) -> tuple[Pixels, int]:

@@ -15,9 +15,9 @@ from stc.core.errors import UsageError
 from stc.core.files import starter
 from stc.core.fonts import EM
 from stc.core.recipes import Amount, Chance, Ordered
-from stc.effects.canvas import grow, stamp
+from stc.effects.canvas import blur, cover, grow, to_pixels, to_planes
 from stc.effects.chance import Dice
-from stc.effects.warp import View, Warp, Wave
+from stc.effects.warp import View, Warp
 from stc.synth.backgrounds import Kind, Patch
 from stc.synth.engine import Engine, SynthSettings, place
 from stc.synth.layout import Layout
@@ -54,7 +54,7 @@ class NineStepSettings(SynthSettings):
     height: Annotated[int, Field(ge=0, le=512)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Steps:
     word: str
     layout: Layout
@@ -108,8 +108,9 @@ class NineStep(Engine[NineStepSettings, Crop]):
         stroke_grey = dice.pick(settings.greys)
         if abs(grey - stroke_grey) < settings.min_contrast:  # as grey as the fill, it would blot a dense character
             stroke = min(stroke, size // 32)
-        rise, sway = (dice.random() * EM * a for a in (settings.vertical_distortion, settings.horizontal_distortion))
-        left, top, right, bottom = (dice.between(*settings.margin) for _ in range(4))
+        rise = dice.random() * EM * settings.vertical_distortion
+        sway = dice.random() * EM * settings.horizontal_distortion
+        left, top, right, bottom = [dice.between(*settings.margin) for _ in range(4)]
         return Steps(
             word,
             Layout(spaced, self.typefaces.choose(dice, spaced)),  # 3
@@ -118,8 +119,8 @@ class NineStep(Engine[NineStepSettings, Crop]):
             stroke,  # 5
             stroke_grey,
             Warp(  # 6
-                rise=Wave(rise, dice.uniform(4, 8) * EM, dice.random() * math.tau),
-                sway=Wave(sway, dice.uniform(1.5, 3) * EM, dice.random() * math.tau),
+                *(rise, dice.uniform(4, 8) * EM, dice.random() * math.tau),
+                *(sway, dice.uniform(1.5, 3) * EM, dice.random() * math.tau),
                 angle=math.radians(dice.uniform(-settings.skew, settings.skew)),
             ),
             None if settings.white else self.backgrounds.sample(dice, index, self.background_kind(index)),  # 7
@@ -133,20 +134,22 @@ class NineStep(Engine[NineStepSettings, Crop]):
         if ink is None:
             return None
         scale = steps.size / EM
-        left, top, right, bottom = ((margin + steps.stroke) / scale for margin in steps.margins)
+        left, top, right, bottom = [(margin + steps.stroke) / scale for margin in steps.margins]
         view = View(steps.warp, ink.box, (left, top, right, bottom), height=settings.height, scale=scale)
         zoom = view.scale / scale  # 1 unless the height is fixed
         image = steps.background.apply(view.width, view.height, grey=True) if steps.background else _white(view)
         mask, least = view.take(ink.mask), settings.min_contrast
-        outlined = steps.stroke and abs(steps.grey - steps.stroke_grey) >= least
+        outlined = steps.stroke and abs(steps.grey - steps.stroke_grey) >= 2.5 * least
         if check and not outlined and _hidden_share(image, mask, steps.grey, least) > 0.1:
             return None
         body = grow(mask, round(steps.stroke * zoom, 1)) if steps.stroke else mask
+        planes = to_planes(image)
         if steps.stroke:
-            stamp(image, steps.stroke_grey, body)
-        stamp(image, steps.grey, mask)
+            cover(planes, (float(steps.stroke_grey),) * 3, body, 1.0)
+        cover(planes, (float(steps.grey),) * 3, mask, 1.0)
+        image = to_pixels(planes)
         if steps.blur * zoom > 0.3:
-            image = cv2.GaussianBlur(image, (0, 0), steps.blur * zoom)
+            image = blur(image, steps.blur * zoom)
         characters = place(view, ink.labelled(steps.layout.text)) if settings.boxes else None
         return Crop(image, steps.word, characters=characters, mask=body if settings.masks else None)
 
@@ -184,5 +187,5 @@ def _white(view: View) -> Pixels:
 
 def _hidden_share(background: Pixels, mask: Pixels, grey: int, contrast: int) -> float:
     """How much of the ink lies on background of nearly its own grey."""
-    alike = cv2.inRange(background, (grey - contrast + 1,), (grey + contrast - 1,))  # type: ignore[call-overload]
+    alike = cv2.inRange(background, (grey - contrast + 1,), (grey + contrast - 1,))
     return cv2.mean(alike, mask)[0] / 255

@@ -1,6 +1,7 @@
 """Where rendered samples go: a folder or an LMDB. Both can be added to after an interruption."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from stc.data import crop_list, lmdb_set, photo_set
 from stc.synth.samples import Crop, Scene
 
 _PER_FOLDER = 10_000
+_WRITE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
 class Stored(NamedTuple):
@@ -113,13 +115,15 @@ class FolderOutput:
 def _write(path: str, data: bytes) -> None:
     try:
         try:
-            file = open(path, "wb", buffering=0)  # noqa: SIM115
+            file = os.open(path, _WRITE, 0o666)
         except FileNotFoundError:
             Path(path).parent.mkdir(parents=True, exist_ok=True)
-            file = open(path, "wb", buffering=0)  # noqa: SIM115
-        with file:
-            while data:  # an unbuffered write may be short, as when the disk fills
-                data = data[file.write(data) :]
+            file = os.open(path, _WRITE, 0o666)
+        try:
+            while data:  # a write may be short, as when the disk fills
+                data = data[os.write(file, data) :]
+        finally:
+            os.close(file)
     except OSError as error:
         with suppress(OSError):
             Path(path).unlink()

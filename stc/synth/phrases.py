@@ -69,15 +69,17 @@ class Phrases:
     def _phrase(self, dice: Dice, language: Language) -> str:
         kind, words = self._kinds.draw(dice), self._words[language]
         if not words or (kind == "random" and self._alphabets[language]):
-            length = dice.randint(1, min(5 if language == "zh" else 7, self._longest))
-            return "".join(dice.choices(dice.choice(self._alphabets[language]), k=length))
+            length = dice.between(1, min(5 if language == "zh" else 7, self._longest))
+            return "".join(dice.choices(dice.pick(self._alphabets[language]), k=length))
         pattern = "w"
         if kind == "phrase":
-            pattern = ("" if language == "zh" else " ").join("w" * dice.choice((2, 2, 2, 2, 2, 3)))
+            pattern = ("" if language == "zh" else " ").join("w" * dice.pick((2, 2, 2, 2, 2, 3)))
         elif kind in ("number", "punctuated"):
-            pattern = dice.choice((_NUMBERS if kind == "number" else _PUNCTUATED)[language].split("|"))
-        case = dice.choice((str.upper,) * 3 + (_title,) * 2) if language == "en" and dice.chance(self._recase) else str
-        text = "".join(case(words.draw(dice)) if c == "w" else dice.choice(_SLOTS.get(c, c)) for c in pattern)
+            pattern = dice.pick((_NUMBERS if kind == "number" else _PUNCTUATED)[language].split("|"))
+        if pattern == "w" and language != "en":
+            return words.draw(dice)
+        case = dice.pick((str.upper,) * 3 + (_title,) * 2) if language == "en" and dice.chance(self._recase) else str
+        text = "".join(case(words.draw(dice)) if c == "w" else dice.pick(_SLOTS.get(c, c)) for c in pattern)
         return text if len(text) <= self._longest and self._drawable.issuperset(text) else words.draw(dice)
 
 

@@ -6,7 +6,7 @@ from stc.core.arrays import Array, Pixels
 from stc.core.page import Word
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Crop:
     """One word or line. `characters` and `mask` are there when the recipe sets `boxes` and `masks`."""
 
@@ -18,7 +18,7 @@ class Crop:
     mask: Pixels | None = None  # 255 on the labelled ink
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Scene:
     image: Pixels
     words: list[Word]

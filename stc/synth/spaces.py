@@ -23,7 +23,7 @@ class Space(NamedTuple):
 class Spaces:
     def __init__(self, image: Pixels, keep_clear: Sequence[Polygon]) -> None:
         self._sums, self._squares = cv2.integral2(to_grey(image), sdepth=cv2.CV_64F)
-        self._taken = np.zeros(image.shape[:2], np.uint8)
+        self._taken: Array = np.zeros(image.shape[:2], np.uint8)
         for polygon in keep_clear:
             cv2.fillPoly(self._taken, [polygon.round().astype(np.int32)], (1,))
 

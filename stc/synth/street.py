@@ -13,7 +13,7 @@ from stc.core.arrays import Pixels, Polygon
 from stc.core.page import Word
 from stc.core.recipes import Amount, Chance, Ordered, SomeWeight
 from stc.effects.camera import Camera, CameraSettings
-from stc.effects.canvas import Colour, cover, to_pixels, to_planes
+from stc.effects.canvas import Colour, to_pixels, to_planes
 from stc.effects.chance import Dice, Weighted
 from stc.effects.paint import Paint, PaintSettings
 from stc.effects.warp import View, Warp
@@ -119,7 +119,8 @@ class Street(Engine[StreetSettings, Scene]):
         if settings.boards and (space.deviation > settings.calm or dice.chance(0.3)):
             ground, deviation = Colour.sample(dice, dice.uniform(0, 255)), dice.uniform(0, 12)
             board = Surface(ground, self.backgrounds.sample(dice, index, "simple"), 2 * deviation)
-            cover(planes, board.apply(view.width, view.height, 3), view.take(np.full_like(block.mask, 255)))
+            opacity = view.take(np.full_like(block.mask, 255)) * np.float32(1 / 255)
+            planes += (board.apply(view.width, view.height, 3) - planes) * opacity
         else:
             ground, deviation = Colour.of(*cv2.mean(wall.image[area])[:3]), space.deviation
         paint = Paint.sample(dice, settings.paint, ground.grey, min(127, settings.min_contrast + 1.5 * deviation))

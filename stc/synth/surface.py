@@ -15,22 +15,27 @@ from stc.synth.layout import Ink
 _ROOM = 40  # pixels added around a line's mask for its neighbours
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Surface:
     colour: Colour
     patch: Patch
     texture: float  # greatest departure from the colour, in grey levels
 
     def apply(self, width: int, height: int, channels: int) -> Array:
-        if not self.texture:
-            return np.zeros((channels, height, width), np.float32) + self.colour.planes(channels)
-        planes = to_planes(self.patch.apply(width, height, channels == 1))
-        planes -= planes.mean(axis=(1, 2), keepdims=True)
-        planes *= min(1.5, self.texture / (float(np.abs(planes).max()) + 1e-3))
-        return planes + self.colour.planes(channels)
+        planes = np.zeros((channels, height, width), np.float32)
+        gain, means = 0.0, (0.0, 0.0, 0.0)
+        if self.texture:
+            patch = self.patch.apply(width, height, channels == 1)
+            (red, green, blue, _), (low, high, _, _) = cv2.mean(patch), cv2.minMaxLoc(patch.reshape(height, -1))
+            planes, means, mean = to_planes(patch), (red, green, blue), (red + green + blue) / channels
+            gain = min(1.5, self.texture / (max(high - mean, mean - low) + 1e-3))
+            planes *= gain
+        for plane, level, mean in zip(planes, self.colour.levels(channels), means, strict=False):
+            plane += level - gain * mean
+        return planes
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Neighbours:
     """Other lines and words that reach into the crop. They are cut short, so that none is ever readable."""
 
@@ -41,8 +46,8 @@ class Neighbours:
 
     @classmethod
     def sample(cls, dice: Dice) -> "Neighbours":
-        above, below = ((dice.randint(3, 14), dice.random()) if dice.chance(0.5) else None for _ in range(2))
-        before, after = (dice.randint(5, 16) if dice.chance(0.3) else 0 for _ in range(2))
+        above, below = ((dice.between(3, 14), dice.random()) if dice.chance(0.5) else None for _ in range(2))
+        before, after = (dice.between(5, 16) if dice.chance(0.3) else 0 for _ in range(2))
         return cls(above, below, before, after)
 
     def apply(self, ink: Ink, margins: Box) -> tuple[Ink, Box]:
@@ -53,10 +58,10 @@ class Neighbours:
         sliver = min(int(0.4 * (bottom - top)), 20)
         if self.above and sliver:
             gap, roll = self.above
-            mask[top - gap - sliver : top - gap] = np.roll(line[-sliver:], int(roll * right), 1)
+            mask[top - gap - sliver : top - gap] = _rolled(line[-sliver:], roll)
         if self.below and sliver:
             gap, roll = self.below
-            mask[bottom + gap : bottom + gap + sliver] = np.roll(line[:sliver], int(roll * right), 1)
+            mask[bottom + gap : bottom + gap + sliver] = _rolled(line[:sliver], roll)
         before, above, after, below = margins
         if self.before and (part := min(int(0.33 * (ink.boxes[-1][2] - ink.boxes[-1][0])), 16)):
             mask[top:bottom, left - self.before - part : left - self.before] = line[:, right - part : right]
@@ -68,7 +73,12 @@ class Neighbours:
         return Ink(mask, boxes, (left, top, right, bottom)), (before, above, after, below)
 
 
-@dataclass(frozen=True, slots=True)
+def _rolled(rows: Pixels, share: float) -> Pixels:
+    cut = int(share * rows.shape[1])
+    return np.concatenate([rows[:, cut:], rows[:, :cut]], 1)
+
+
+@dataclass(slots=True)
 class Ornament:
     """The edge of the board, a rule, a frame, a disc behind each character, or a wire across the text."""
 
@@ -80,9 +90,9 @@ class Ornament:
 
     @classmethod
     def sample(cls, dice: Dice, han: bool) -> "Ornament":
-        shape = dice.choice(("edge", "edge", "edge", "rule", "frame", "wire", "discs" if han else "edge"))
+        shape = dice.pick(("edge", "edge", "edge", "rule", "frame", "wire", "discs" if han else "edge"))
         shade = dice.uniform(-0.8, 0.45) if shape == "discs" else dice.uniform(-1, 1)
-        return cls(shape, dice.randint(2, 10), dice.randint(1, 4), dice.random(), shade)
+        return cls(shape, dice.between(2, 10), dice.between(1, 4), dice.random(), shade)
 
     def apply(self, ink: Ink) -> Pixels:
         """Its mask, over the same pixels as the ink's."""

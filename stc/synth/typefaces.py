@@ -51,7 +51,7 @@ class Typefaces:
             if face.characters.issuperset(text):
                 return [face] * len(text)
         if able := [face for face in self.faces if face.characters.issuperset(text)]:
-            return [dice.choice(able)] * len(text)
+            return [dice.pick(able)] * len(text)
         order = dice.sample(self.faces, len(self.faces))
         return [next(face for face in order if character in face.characters) for character in text]
 

@@ -44,7 +44,7 @@ class WildSettings(SynthSettings):
     camera: CameraSettings
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Look:
     """Everything about a crop but its lettering."""
 
@@ -68,7 +68,7 @@ class Wild(Engine[WildSettings, Crop]):
         vertical = len(text) > 1 and dice.chance(self.settings.vertical * (1 if language == "zh" else 0.05))
         layout = Layout.sample(dice, self.typefaces, text, vertical)
         ink = layout.apply(self.typefaces)
-        return ink and self._render(dice, layout, ink, self._sample_look(dice, index, layout, ink))
+        return self._render(dice, layout, ink, self._sample_look(dice, index, layout, ink)) if ink else None
 
     def _sample_look(self, dice: Dice, index: int, layout: Layout, ink: Ink) -> Look:
         settings, language = self.settings, language_of(layout.text)
@@ -81,7 +81,7 @@ class Wild(Engine[WildSettings, Crop]):
         width, height = ink.box[2] - ink.box[0], ink.box[3] - ink.box[1]
         # 一 or "-" alone keeps the height of a line.
         lacking = max(0.0, (0.8 if language == "zh" else 0.5) * EM - height) / 2
-        loose = (height + 2 * lacking) * dice.choice((0.06, 0.12, 0.2, 0.2, 0.36))
+        loose = (height + 2 * lacking) * dice.pick((0.06, 0.12, 0.2, 0.2, 0.36))
         left, top, right, bottom = (paint.reach * EM + dice.random() * loose for _ in range(4))
         return Look(
             Surface(ground, patch, texture),

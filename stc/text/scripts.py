@@ -12,6 +12,10 @@ Language: TypeAlias = Literal["zh", "am", "en"]  # each stands for its script: H
 LANGUAGES: tuple[Language, ...] = ("zh", "am", "en")
 
 WORD = re.compile(r"[^\s፡]+፡*|፡+")  # ends at a space, or with the Ethiopic word separator
+_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af〇"
+_ONE_HAN = re.compile(f"[{_HAN}]")
+_CHINESE = re.compile(f"[{_HAN}\u3041-\u312f]")
+_ETHIOPIC = re.compile("[\u1200-\u135a\u1380-\u138f]")
 
 
 def parse_languages(names: str | Collection[str]) -> list[Language]:
@@ -24,12 +28,7 @@ def parse_languages(names: str | Collection[str]) -> list[Language]:
 
 
 def is_han(character: str) -> bool:
-    return (
-        "\u3400" <= character <= "\u9fff"
-        or "\uf900" <= character <= "\ufaff"
-        or "\U00020000" <= character <= "\U000323af"
-        or character == "〇"
-    )
+    return bool(_ONE_HAN.match(character))
 
 
 def is_wide(character: str) -> bool:
@@ -40,17 +39,13 @@ def is_wide(character: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def script_of(character: str) -> Language | None:
     """None for digits and punctuation, which all three share. Bopomofo and kana go with Han."""
-    if is_han(character) or "\u3041" <= character <= "\u312f":
-        return "zh"
-    if not character.isalpha():
-        return None
-    return "am" if "\u1200" <= character <= "\u139f" else "en"
+    language = language_of(character)
+    return language if language != "en" or character.isalpha() else None
 
 
 def language_of(text: str) -> Language:
     """Han or Ethiopic wins over the Latin letters mixed into it."""
-    scripts = set(map(script_of, text))
-    return next((language for language in LANGUAGES if language in scripts), "en")
+    return "zh" if _CHINESE.search(text) else "am" if _ETHIOPIC.search(text) else "en"
 
 
 def script_name(text: str) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from stc.core.errors import StcError
 from stc.core.files import read_lines, reading
@@ -35,7 +36,7 @@ def read_words(path: Path) -> Iterator[tuple[str, float]]:
     if suffix == ".json" or re.match(r'\s*\[\s*\{\s*"', "".join(line[:20] for line in head)):
         yield from _moedict(path, "\n".join(lines))
     elif delimiter := _delimiter(head, suffix):
-        quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
         with reading(path):
             yield from _table(path, csv.reader(lines, delimiter=delimiter, quoting=quoting))
     elif head and head[0].strip().lower() in _WORD_HEADINGS[:2]:

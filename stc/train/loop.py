@@ -46,7 +46,7 @@ class Loop:
         steps = range(position.step, settings.steps)
         batches: DataLoader[Any] = DataLoader(
             task.batches, None, sampler=steps, num_workers=self._workers, worker_init_fn=_start_worker
-        )  # type: ignore[arg-type]
+        )
         began = saved = time.monotonic()
         minutes_before = position.minutes
         with (
@@ -81,7 +81,7 @@ class Loop:
                 f"The loss became {value} at step {self.position.step}: training diverged. "
                 "Lower optimiser.muon_rate and optimiser.adam_rate with --set, and go on with --resume."
             )
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         self._optimiser.step(self.position.step, progress)
         self._losses.append(value)
         self.position.step += 1

@@ -18,13 +18,13 @@ from stc.effects.chance import Dice, Weighted
 from stc.read.detector import CORE_STRIDE, SHRINK, working_scale
 from stc.synth.samples import Scene
 from stc.synth.street import Street
-from stc.train.task import Batch
+from stc.train.task import Batch, Batches
 
 _LEAST_THICKNESS = 6  # pixels; thinner words are neither text nor background
 _SUBPIXEL = 3  # bits, for cv2.fillPoly
 
 
-class Scenes:
+class Scenes(Batches):
     def __init__(
         self,
         street: Street,

@@ -14,7 +14,7 @@ from stc.read.inputs import EDGE, FRAME, HEIGHT, padded_width, scale_crop, stand
 from stc.synth.samples import Crop
 from stc.synth.wild import Wild
 from stc.train.real_crops import RealCrop
-from stc.train.task import Batch
+from stc.train.task import Batch, Batches
 
 STRIP_WIDTH = 640
 _MOST_PER_STRIP = 16  # sample numbers set aside for each strip of a step; about five are used
@@ -36,7 +36,7 @@ def lay_flat(crop: Crop) -> tuple[Array, float]:
     return standardise(scaled), scaled.shape[1] / image.shape[1]
 
 
-class Strips:
+class Strips(Batches):
     def __init__(self, wild: Wild, real: Sequence[list[RealCrop]], real_share: float, charset: str, count: int) -> None:
         self._wild, self._count = wild, count
         self._real = Weighted(

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import Annotated, Any, Generic, TypeAlias, TypeVar
 from zlib import crc32
 
 import torch
 from pydantic import Field
 from torch import Tensor, nn
+from torch.utils.data import Dataset
 
 from stc.core.arrays import Array
 from stc.core.errors import UsageError
@@ -49,10 +50,8 @@ class TrainSettings(Settings):
     network: Any
 
 
-class Batches(Protocol):
+class Batches(Dataset[Batch]):
     """Batch `step` depends only on the recipe and `step`. It is sent to workers, so it holds no network."""
-
-    def __getitem__(self, step: int) -> Batch: ...
 
 
 S = TypeVar("S", bound=TrainSettings)
