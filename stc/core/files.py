@@ -111,6 +111,6 @@ def require_empty(folder: Path, remedy: str = "Choose another --out.", but: Coll
         raise UsageError(f"{folder} already holds something. {remedy}")
 
 
-def require_new(file: Path) -> None:
+def require_new(file: Path, remedy: str = "Choose another name, or delete it first.") -> None:
     if file.exists():
-        raise UsageError(f"{file} already exists. Choose another name, or delete it first.")
+        raise UsageError(f"{file} already exists. {remedy}")

@@ -1,5 +1,6 @@
 """Text polygons: their two long sides, their size, and the straightened crop inside one."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -7,7 +8,9 @@ import numpy as np
 import shapely
 
 from stc.core.arrays import Array, Box, Pixels, Polygon
-from stc.core.images import remap
+from stc.core.images import remap, resize
+
+_LONGEST = 16_000  # pixels; OpenCV remaps nothing over 32,767
 
 
 def rectangle(box: Box) -> Polygon:
@@ -60,19 +63,23 @@ def section(polygon: Polygon, start: float, end: float) -> Polygon:
     return np.concatenate([top, bottom[::-1]])
 
 
-def straighten(image: Pixels, polygon: Polygon, margin: float = 0) -> Pixels:
-    """The polygon's content as a rectangle, at the image's own resolution, with `margin` pixels all round."""
-    width, height = (max(length, 1) for length in extent(polygon))
-    columns, rows = (min(max(round(length + 2 * margin), 2), 16_000) for length in (width, height))
-    top, bottom = _sides_at(polygon, (np.arange(columns) + 0.5) * ((width + 2 * margin) / columns) - margin)
-    down = ((np.arange(rows) + 0.5) * ((height + 2 * margin) / rows) - margin) / height
-    # Only the polygon's surroundings go to remap, which takes no image wider than 32,767 pixels.
+def straighten(image: Pixels, polygon: Polygon, margin: float = 0, thickest: float = math.inf) -> Pixels:
+    """The polygon's content as a rectangle, with `margin` pixels all round.
+
+    It keeps the image's resolution, unless its shorter side would be over `thickest` pixels.
+    """
     corner = np.floor(polygon.min(0) - 2 * margin - 2).clip(0, np.array(image.shape[1::-1]) - 1).astype(int)
     far = np.maximum(np.ceil(polygon.max(0) + 2 * margin + 2).astype(int), corner + 1)
-    start, step = (top - corner - 0.5).astype(np.float32), (bottom - top).astype(np.float32)
-    grid = start + down.astype(np.float32)[:, None, None] * step
     near = image[corner[1] : far[1], corner[0] : far[0]]
-    return remap(near, grid, cv2.BORDER_REPLICATE)
+    width, height = (max(length, 1) for length in extent(polygon))
+    scale = min(1, thickest / min(width, height), _LONGEST / max(*near.shape, max(width, height) + 2 * margin))
+    columns, rows = (max(round((length + 2 * margin) * scale), 2) for length in (width, height))
+    small = resize(near, round(near.shape[1] * scale), round(near.shape[0] * scale)) if scale < 1 else near
+    zoom = np.divide(small.shape[1::-1], near.shape[1::-1])
+    top, bottom = _sides_at(polygon, (np.arange(columns) + 0.5) * ((width + 2 * margin) / columns) - margin)
+    down = ((np.arange(rows, dtype=np.float32) + 0.5) * ((height + 2 * margin) / rows) - margin) / height
+    start, step = ((top - corner) * zoom - 0.5).astype(np.float32), ((bottom - top) * zoom).astype(np.float32)
+    return remap(small, (start + down[:, None, None] * step).astype(np.float32, copy=False), cv2.BORDER_REPLICATE)
 
 
 def shapes(polygons: Sequence[Polygon]) -> Array:

@@ -1,21 +1,30 @@
-"""The one image loader: anything that Pillow opens, as upright 8-bit pixels."""
+"""The one image loader: files, bytes, Pillow images and arrays, as upright 8-bit pixels."""
 
 import io
 import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeAlias
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+import pi_heif
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from stc.core.arrays import Array, Pixels
 from stc.core.errors import StcError
 
 ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Pixels
 
-SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"})
+MAX_PIXELS = 256_000_000
+SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".gif", ".tif", ".tiff"})
 # Only these decoders see users' files: some of Pillow's others, such as EPS, start outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
+FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "BMP", "GIF", "TIFF")
+
+pi_heif.register_heif_opener()
+if Image.MAX_IMAGE_PIXELS:  # Pillow's own limit is lower than a 200-megapixel phone photo
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
 class ImageError(StcError):
@@ -35,23 +44,52 @@ def name_of(source: ImageSource) -> str:
 
 def load_image(source: ImageSource, grey: bool = False) -> Pixels:
     """(H, W, 3) RGB, or (H, W) if `grey`, turned as EXIF says. Arrays are taken as grey, RGB or RGBA."""
+    with _opened(source) as image:
+        return _pixels(image, grey)
+
+
+def load_pages(source: ImageSource, grey: bool = False) -> Iterator[tuple[int | None, Pixels]]:
+    """Each page of a TIFF that has several, numbered from 1. Any other image is one page with no number."""
+    with _opened(source) as image:
+        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        if count > 1:
+            for number in range(count):
+                image.seek(number)
+                yield number + 1, _pixels(image, grey)
+            return
+        pixels = _pixels(image, grey)
+        if image is not source:
+            image.close()  # frees Pillow's copy while the page is read
+    yield None, pixels
+
+
+@contextmanager
+def _opened(source: ImageSource) -> Iterator[Image.Image]:
     try:
         if isinstance(source, np.ndarray):
-            source = Image.fromarray(source)
-        if isinstance(source, Image.Image):
-            return _pixels(ImageOps.exif_transpose(source), grey)
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as image:
-            ImageOps.exif_transpose(image, in_place=True)
-            return _pixels(image, grey)
+            yield Image.fromarray(source[..., 0] if source.shape[2:] == (1,) else source)
+        elif isinstance(source, Image.Image):
+            yield source
+        else:
+            with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as image:
+                yield image
     except UnidentifiedImageError:
-        raise ImageError(name_of(source), "not a JPEG, PNG, WebP, BMP, GIF or TIFF image") from None
-    except (OSError, ValueError, TypeError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
-        raise ImageError(name_of(source), getattr(error, "strerror", None) or str(error)) from None
+        raise ImageError(name_of(source), "not a JPEG, PNG, WebP, HEIC, BMP, GIF or TIFF image") from None
+    except Image.DecompressionBombError:
+        raise ImageError(name_of(source), _TOO_LARGE) from None
+    except (OSError, ValueError, TypeError, SyntaxError, EOFError, RuntimeError, KeyError, struct.error) as error:
+        raise ImageError(name_of(source), getattr(error, "strerror", None) or str(error).strip()) from None
+
+
+_TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down, or cut it into parts."
 
 
 def _pixels(image: Image.Image, grey: bool) -> Pixels:
-    if not image.width or not image.height:
-        raise ValueError("the image has no pixels")
+    if not 0 < image.width * image.height <= MAX_PIXELS:
+        raise ValueError(_TOO_LARGE if image.width and image.height else "the image has no pixels")
+    image.load()
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these at 255
         deep = np.asarray(image, np.float32)
         image = Image.fromarray((deep.clip(0) * (255 / max(float(deep.max()), 1e-6))).round().astype(np.uint8))

@@ -43,6 +43,7 @@ class Page:
     width: int
     height: int
     lines: list[Line]
+    page: int | None = None  # from 1, in a TIFF that has several
 
     @property
     def text(self) -> str:
@@ -54,7 +55,8 @@ class Page:
 
     def to_json(self) -> dict[str, Any]:
         lines = [line.to_json() for line in self.lines]
-        return {"image": self.image, "width": self.width, "height": self.height, "lines": lines}
+        number = {"page": self.page} if self.page else {}
+        return {"image": self.image, **number, "width": self.width, "height": self.height, "lines": lines}
 
 
 def _points(polygon: Polygon) -> Any:

@@ -1,13 +1,21 @@
 """Sharing work between cores and between machines."""
 
+import logging
 import os
 import re
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from logging.handlers import BufferingHandler
+from multiprocessing import parent_process
+from typing import Any, NamedTuple, TypeVar
 
-from stc.core.errors import UsageError
+import cv2
+
+from stc.core.errors import StcError, UsageError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -57,3 +65,51 @@ def map_threads(function: Callable[[T], R], items: Iterable[T], threads: int) ->
         return
     with ThreadPoolExecutor(threads) as pool:
         yield from map_ahead(pool, function, items, 4 * threads)
+
+
+def map_processes(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
+    """The function is sent to each worker once. What the workers log is logged here, each message once."""
+    if workers <= 1:
+        yield from map(function, items)
+        return
+    told: set[tuple[int, str]] = set()
+    try:
+        with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(function,)) as pool:
+            for result, messages in map_ahead(pool, _work, items, 3 * workers):
+                for message in sorted(messages - told):
+                    logging.getLogger("stc").log(message[0], "%s", message[1])
+                told |= messages
+                yield result
+    except BrokenProcessPool:
+        raise StcError("A worker was killed, perhaps for lack of memory. Go on with --resume.") from None
+
+
+def prepare_worker(_: int = 0) -> None:
+    cv2.setNumThreads(0)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the main process ends the job
+
+
+_worker: tuple[Callable[[Any], Any], BufferingHandler]
+
+
+def _start_worker(function: Callable[[Any], Any]) -> None:
+    global _worker
+    _worker = function, BufferingHandler(capacity=1 << 30)
+    package = logging.getLogger("stc")
+    package.handlers, package.propagate = [_worker[1]], False
+    prepare_worker()
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(item: object) -> tuple[Any, set[tuple[int, str]]]:
+    function, log = _worker
+    result = function(item)
+    messages = {(record.levelno, record.getMessage()) for record in log.buffer}
+    log.flush()
+    return result, messages

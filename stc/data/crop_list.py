@@ -77,7 +77,7 @@ def read(source: Listed) -> Iterator[LabelledCrop | Fault]:
 def _find_layout(head: list[tuple[int, str]], labels: str) -> tuple[int, _Layout]:
     """Where the rows start, and their form. The first row is the first to name an image."""
     lines = [line for _, line in head]
-    if lines[0].startswith("image\tline\ttext\t"):
+    if lines[0].startswith("image\tpage\tline\ttext\t"):
         raise StcError(f"{labels}: this table is for spreadsheets. Use the output of `stc read --format json`.")
     start = next(
         (i for i, line in enumerate(lines) if _AFTER_IMAGE.search(line) or _IMAGE.search(line.strip('" '))), None

@@ -41,13 +41,13 @@ class Camera:
         # Blur and low resolution draw on one allowance of lost detail.
         spare = 0.55 * math.sqrt(least_scale**-2 - scale**-2 + 1e-6)
         return cls(
-            light=dice.spread(0.9) if dice.chance(settings.light) else 0,
+            light=dice.spread(0.7) if dice.chance(settings.light) else 0,
             edge=dice.uniform(4, 40) if dice.chance(0.3) else 1,
             direction=dice.uniform(0, math.pi),
             blur=dice.uniform(0.25, 1) * spare if dice.chance(settings.blur) else 0,
             shake=dice.chance(0.3),
             scale=scale,
-            noise=dice.random() ** 2 * min(0.13 * contrast, 14) if dice.chance(settings.noise) else 0,
+            noise=dice.random() ** 2 * min(0.11 * contrast, 14) if dice.chance(settings.noise) else 0,
             place=dice.getrandbits(30),
             quality=dice.between(25 if contrast > 60 and scale > 1.4 * least_scale else 60, 92)
             if dice.chance(settings.jpeg)

@@ -1,20 +1,69 @@
 """Reading many images on several cores."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
-from stc.core.images import ImageError, ImageSource
+from stc.core.files import write_atomically
+from stc.core.images import ImageError, ImageSource, load_pages, name_of
 from stc.core.page import Page
-from stc.core.parallel import map_threads
+from stc.core.parallel import map_processes, map_threads
+from stc.read.drawing import draw_page
 from stc.read.reader import Reader
 
+Result: TypeAlias = Page | ImageError
 
-def read_all(reader: Reader, images: Iterable[ImageSource], crop: bool, workers: int) -> Iterator[Page | ImageError]:
-    """Results in input order. An image that cannot be read gives its error, and the rest go on."""
+_CROPS_PER_PHOTO = 32  # that take about as long
+_WORTH_A_PROCESS = 6  # photos; for fewer, a thread is done before a process has loaded the models
+_GPU_THREADS = 4  # to a core, so that the runtime has several images to batch
 
-    def read(image: ImageSource) -> Page | ImageError:
+
+class Input(NamedTuple):
+    image: ImageSource
+    drawing: Path | None = None  # where to draw the result, less the ending
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    reader: Reader
+    crop: bool
+
+    def run(self, inputs: Sequence[Input], workers: int) -> Iterator[list[Result]]:
+        """The pages of each input, in input order. One that cannot be read gives its error, and the rest go on."""
+        size = _CROPS_PER_PHOTO if self.crop else 1
+        if self.reader.device != "cpu":
+            return map_threads(self.read, inputs, _GPU_THREADS * workers)
+        if workers == 1 or len(inputs) < _WORTH_A_PROCESS * size * workers:
+            return map_threads(self.read, inputs, workers)
+        # Threads would queue for the interpreter, since decoding takes about as long as the network.
+        chunks = (inputs[start : start + size] for start in range(0, len(inputs), size))
+        return (results for chunk in map_processes(self.read_chunk, chunks, workers) for results in chunk)
+
+    def read_chunk(self, inputs: Sequence[Input]) -> list[list[Result]]:
+        return list(map(self.read, inputs))
+
+    def read(self, item: Input) -> list[Result]:
+        results: list[Result] = []
         try:
-            return reader(image, crop=crop)
+            for number, pixels in load_pages(item.image, self.crop):
+                results.append(page := self.reader.read_pixels(pixels, name_of(item.image), number, self.crop))
+                if item.drawing:
+                    ending = f"-page-{number}.jpg" if number else ".jpg"
+                    write_atomically(Path(f"{item.drawing}{ending}"), draw_page(pixels, page))
         except ImageError as error:
-            return error
+            results.append(error)
+        return results
 
-    return map_threads(read, images, workers)
+
+def drawing_names(images: Sequence[ImageSource]) -> list[str]:
+    """Each image's stem, numbered where another has it too."""
+    taken: set[str] = set()
+    names = []
+    for number, image in enumerate(images, 1):
+        name = "stdin" if name_of(image) == "-" else Path(name_of(image)).stem
+        while name.casefold() in taken:
+            name += f"-{number}"
+        taken.add(name.casefold())
+        names.append(name)
+    return names

@@ -1,92 +1,82 @@
 """Finding words: the network marks each word's core, which is grown back to the word's own size."""
 
 import math
-from collections.abc import Iterator
+from itertools import product
 
 import cv2
 import numpy as np
 
-from stc.core.arrays import Array, Pixels, Polygon
-from stc.core.geometry import enclosing_quad, extent, rectangle
+from stc.core.arrays import Array, Pixels
+from stc.core.geometry import extent
 from stc.core.images import resize
 from stc.core.page import Word
+from stc.read.outlines import CORE_STRIDE, find_words
 from stc.read.runtime import Runtime
-
-SHRINK = 0.27  # a core is its word less this share of the word's thickness all round
-CORE_STRIDE = 2
 
 PIXELS = (500_000, 1_000_000)  # a picture is scaled into this range of areas
 MOST_ZOOM = 2.0
-CORE_THRESHOLD = 0.4
-LEAST_SCORE = 0.55  # mean probability over a core
+_LEAST_SIDE = 640  # but a long, narrow one is not shrunk below this
+_MOST_PIXELS = 40_000_000
+_TILE, _OVERLAP = 1024, 128  # a larger picture goes through the network in tiles, to bound memory
+
+# Thicknesses, in pixels at the working scale, beyond which the network does better at another scale.
+_THIN, _THICK = 13, 110
+_WIDE_ZOOM, _CLOSE_ZOOM = 0.3, 2.5
 
 
 def working_scale(width: int, height: int) -> float:
     area = width * height
-    return min(math.sqrt(min(max(area, PIXELS[0]), PIXELS[1]) / area), MOST_ZOOM)
+    fitted = min(math.sqrt(min(max(area, PIXELS[0]), PIXELS[1]) / area), MOST_ZOOM)
+    return max(fitted, min(1, _LEAST_SIDE / min(width, height), math.sqrt(_MOST_PIXELS / area)))
 
 
 class Detector:
+    """Gives words without text, in pixels of an RGB image."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
 
-    def __call__(self, image: Pixels, zoom: float = 1) -> list[Word]:
-        """Words without text, in pixels of the RGB image."""
-        height, width = image.shape[:2]
-        scale = zoom * working_scale(width, height)
-        scaled = resize(image, round(width * scale), round(height * scale))
+    def __call__(self, image: Pixels) -> list[Word]:
+        return self._look(_scaled(image, working_scale(*image.shape[:2])), image)
+
+    def at_all_scales(self, image: Pixels) -> list[list[Word]]:
+        """The words at the working scale, huge ones from afar, and tiny ones from close up. They may overlap."""
+        scale = working_scale(*image.shape[:2])
+        working = _scaled(image, scale)
+        usual = self._look(working, image)
+        huge = [word for word in self._look(_scaled(working, _WIDE_ZOOM), image) if _thickness(word) * scale > _THICK]
+        # A close look costs six times the first, so it takes a sign that small print was missed.
+        thin = sum(_thickness(word) * scale < _THIN for word in usual)
+        if scale > 0.67 or thin < 0.2 * len(usual) or (huge and not usual):
+            return [usual, huge]
+        close = self._look(_scaled(image, min(1, _CLOSE_ZOOM * scale)), image)
+        return [usual, huge, [word for word in close if _thickness(word) * scale < 2 * _THIN]]
+
+    def _look(self, scaled: Pixels, image: Pixels) -> list[Word]:
         rows, columns = scaled.shape[:2]
-        padded = cv2.copyMakeBorder(scaled, 0, -rows % 32, 0, -columns % 32, cv2.BORDER_REPLICATE)
-        cores, thickness = self._runtime({"image": padded[None]})
-        inside = cores[0, : -(-rows // CORE_STRIDE), : -(-columns // CORE_STRIDE)]
-        back = np.array([width / columns, height / rows])
-        return [Word(None, polygon * back, score) for polygon, score in find_words(inside, thickness[0])]
+        cores, thickness = self._maps(cv2.copyMakeBorder(scaled, 0, -rows % 32, 0, -columns % 32, cv2.BORDER_REPLICATE))
+        inside = cores[: -(-rows // CORE_STRIDE), : -(-columns // CORE_STRIDE)]
+        back = np.array([image.shape[1] / columns, image.shape[0] / rows])
+        return [Word(None, polygon * back, score) for polygon, score in find_words(inside, thickness)]
+
+    def _maps(self, image: Pixels) -> list[Array]:
+        rows, columns = image.shape[:2]
+        if rows * columns <= (_TILE + _OVERLAP) ** 2:
+            return [batch[0] for batch in self._runtime({"image": image[None]})]
+        maps = {stride: np.empty((rows // stride, columns // stride), np.float32) for stride in (2, 4)}
+        for y, x in product(*(range(0, side, _TILE - _OVERLAP) for side in (rows, columns))):
+            top, left = max(y - _OVERLAP, 0), max(x - _OVERLAP, 0)
+            tile = np.ascontiguousarray(image[top : y + _TILE, left : x + _TILE])
+            # Each tile's far edge is written over by the next, which sees it with its surroundings.
+            for (stride, whole), part in zip(maps.items(), self._runtime({"image": tile[None]}), strict=True):
+                part = part[0, (y - top) // stride :, (x - left) // stride :]
+                whole[y // stride :, x // stride :][: part.shape[0], : part.shape[1]] = part
+        return list(maps.values())
 
 
-def find_words(cores: Array, thickness: Array) -> Iterator[tuple[Polygon, float]]:
-    """Polygons and scores, from probabilities at stride 2 and log thickness at stride 4."""
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats((cores > CORE_THRESHOLD).view(np.uint8), connectivity=4)
-    for label, (left, top, width, height, area) in enumerate(boxes.tolist()):
-        if not label or area < 4:
-            continue
-        ys, xs = np.nonzero(labels[top : top + height, left : left + width] == label)
-        ys, xs = ys + top, xs + left
-        score = float(cores[ys, xs].mean())
-        if score >= LEAST_SCORE:
-            grow = SHRINK * math.exp(min(float(thickness[ys // 2, xs // 2].mean()), 7)) + CORE_STRIDE / 2
-            yield _outline((np.stack([xs, ys], 1) + 0.5) * CORE_STRIDE, grow), score
+def _scaled(image: Pixels, scale: float) -> Pixels:
+    return resize(image, round(image.shape[1] * scale), round(image.shape[0] * scale))
 
 
-def _outline(points: Array, grow: float) -> Polygon:
-    """A rectangle around a core's points, or a band along them if they curve."""
-    quad = enclosing_quad(points)
-    width, height = extent(quad)
-    # A rectangle's tilt means little when the core is nearly square.
-    if max(width, height) < 1.4 * min(width, height) + CORE_STRIDE:
-        quad = rectangle((*points.min(0), *points.max(0)))
-        width, height = extent(quad)
-    across = (quad[1] - quad[0]) / width if width > 0.1 else np.array([1.0, 0.0])
-    axes = np.array([across, [-across[1], across[0]]])
-    local = (points - quad[0]) @ axes.T
-    band = _band(local, grow) if width > height else None
-    flat = rectangle((*(local.min(0) - grow), *(local.max(0) + grow))) if band is None else band
-    return flat @ axes + quad[0]
-
-
-def _band(points: Array, grow: float) -> Polygon | None:
-    xs, ys = points.T
-    if np.ptp(xs) < 6 * grow + 3 * CORE_STRIDE or np.ptp(ys) < 2.3 * grow:
-        return None
-    middle = np.polynomial.Polynomial.fit(xs, ys, 4 if np.ptp(xs) > 20 * grow else 2)
-    slope = middle.deriv()
-    # An even band reaches √3 deviations from its middle.
-    half = math.sqrt(3) * float(((ys - middle(xs)) / np.hypot(1, slope(xs))).std())
-    if np.ptp(ys) < 2 * half + 1.3 * grow:
-        return None
-    inset = half * np.sin(np.arctan(np.abs(slope(np.array([xs.min(), xs.max()])))))
-    along = np.linspace(xs.min() + inset[0], xs.max() - inset[1], 7)
-    centres, tangents = along + 1j * middle(along), np.exp(1j * np.arctan(slope(along)))
-    centres[[0, -1]] += tangents[[0, -1]] * (-grow, grow)
-    reach = 1j * tangents * (half + grow - CORE_STRIDE / 2)
-    outline = np.concatenate([centres - reach, (centres + reach)[::-1]])
-    return np.stack([outline.real, outline.imag], 1)
+def _thickness(word: Word) -> float:
+    return min(extent(word.polygon))

@@ -1,5 +1,6 @@
 """From readings to lines: cut them into words, chain neighbours, and put the lines in reading order."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from stc.core.page import Line, Word
 from stc.read.recognizer import Reading
 from stc.text.scripts import WORD, is_wide
 
+CALIBRATION = 1.0  # power that turns the product of a word's probabilities into its chance of being right
 _WIDEST_GAP = 1.2  # between the words of a line, in text heights
 _WIDEST_HAN_GAP = 0.5  # Han runs any further apart keep a space between them
 
@@ -34,7 +36,7 @@ class Run:
         vertical, turns = reading.pose
         if vertical or turns % 2:
             polygon = polygon if len(polygon) == 4 else enclosing_quad(polygon)
-        outline = np.roll(polygon, -turns * len(polygon) // 4, 0)
+        outline = np.roll(polygon, -turns * len(polygon) // 4, 0) if turns else polygon
         outline = _flip(outline) if vertical else outline
         words, places = [], reading.places
         matches = list(WORD.finditer(reading.text))
@@ -43,14 +45,16 @@ class Run:
             # A word reaches most of the way to the space beside it.
             start = 0.3 * places[first] + 0.7 * places[first - 1] if number else 0
             end = 0.3 * places[last] + 0.7 * places[last + 1] if number < len(matches) - 1 else 1
-            part = section(outline, start, end)
-            confidence = float(np.mean(reading.confidences[first : last + 1]))
+            part = section(outline, start, end) if len(matches) > 1 else outline
+            confidence = math.prod(reading.confidences[first : last + 1]) ** CALIBRATION
             words.append(Word(match[0], _flip(part) if vertical else part, confidence))
         return cls(" ".join(reading.text.split()), outline, vertical, words)
 
 
 def make_lines(runs: Sequence[Run]) -> list[Line]:
     """Rows read from the top, and columns from the right."""
+    if len(runs) == 1:
+        return [_join([(runs[0], 0)])]
     chains = _chain(runs)
     lines = [_join(chain) for chain in chains]
     boxes = np.array([_inner_box(line.polygon) for line in lines]).reshape(-1, 4)
@@ -85,20 +89,25 @@ def _chain(runs: Sequence[Run]) -> list[list[tuple[Run, float]]]:
 
 
 def _join(chain: list[tuple[Run, float]]) -> Line:
-    text = chain[0][0].text
+    first = chain[0][0]
+    words = [word for run, _ in chain for word in run.words]
+    lengths = [len(word.text or "") for word in words]
+    confidence = sum(word.confidence * length for word, length in zip(words, lengths, strict=True)) / sum(lengths)
+    outline = _outline([run.outline for run, _ in chain]) if chain[1:] else first.outline
+    text = first.text
     for run, gap in chain[1:]:
         joined = gap < _WIDEST_HAN_GAP and is_wide(text[-1]) and is_wide(run.text[0])
         text += run.text if joined else " " + run.text
-    tops, bottoms = (np.concatenate(side) for side in zip(*(sides(run.outline) for run, _ in chain), strict=True))
-    if len(chain) > 1:  # neighbours may overlap, so each joint is one point
-        seconds = np.cumsum([len(run.outline) // 2 for run, _ in chain[:-1]])
-        for side in (tops, bottoms):
-            side[seconds - 1] = (side[seconds - 1] + side[seconds]) / 2
-        tops, bottoms = np.delete(tops, seconds, 0), np.delete(bottoms, seconds, 0)
-    outline = np.concatenate([tops, bottoms[::-1]])
-    words = [word for run, _ in chain for word in run.words]
-    confidence = np.average([word.confidence for word in words], weights=[len(word.text or "") for word in words])
-    return Line(text, _flip(outline) if chain[0][0].vertical else outline, float(confidence), words)
+    return Line(text, _flip(outline) if first.vertical else outline, confidence, words)
+
+
+def _outline(parts: list[Polygon]) -> Polygon:
+    """Neighbours may overlap, so each joint is one point."""
+    seconds = np.cumsum([len(part) // 2 for part in parts[:-1]])
+    tops, bottoms = (np.concatenate(side) for side in zip(*map(sides, parts), strict=True))
+    for side in (tops, bottoms):
+        side[seconds - 1] = (side[seconds - 1] + side[seconds]) / 2
+    return np.concatenate([np.delete(tops, seconds, 0), np.delete(bottoms, seconds, 0)[::-1]])
 
 
 def _inner_box(polygon: Polygon) -> Array:

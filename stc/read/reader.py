@@ -1,29 +1,30 @@
 """The reading pipeline: detect, straighten, recognise, order."""
 
-from collections.abc import Collection
-from dataclasses import replace
+import os
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import overload
 
 import numpy as np
+from PIL import Image
 
 from stc.core.arrays import Array, Pixels
 from stc.core.errors import UsageError
-from stc.core.geometry import extent, rectangle, straighten
-from stc.core.images import ImageSource, load_image, name_of, to_grey
+from stc.core.geometry import rectangle
+from stc.core.images import ImageSource, load_image, load_pages, name_of
 from stc.core.models import PRIOR_FILE, find_part, model_folder
-from stc.core.page import Page, Word
+from stc.core.page import Page
 from stc.read.detector import Detector
 from stc.read.lines import Run, make_lines
+from stc.read.photos import read_photo
 from stc.read.recognizer import Recognizer
 from stc.read.runtime import check_device, open_runtime
 from stc.text.ngrams import Ngrams
 from stc.text.prior import Prior
 from stc.text.scripts import parse_languages, script_of
 
-MARGIN = 0.08  # around a detected word, as a share of its thickness
-SURE_DETECTION = 0.9
-LEAST_CONFIDENCE = 0.6  # in a photo, readings below this are dropped as junk
+_SURE_DETECTION = 0.9
 
 
 class Reader:
@@ -42,50 +43,52 @@ class Reader:
         device: str = "auto",
         threads: int | None = None,
     ) -> None:
-        folder = model_folder(model)
-        self._parts = {name: find_part(folder, name) for name in ("recognizer", "detector")}
-        self._charset = self._parts["recognizer"].describe().charset
+        self._parts = {name: find_part(model_folder(model), name) for name in ("recognizer", "detector")}
+        descriptions = {name: part.describe() for name, part in self._parts.items()}
+        self._charset = descriptions["recognizer"].charset
         self._allowed = _allowed(self._charset, lang, allow)
-        self._device, self._threads = check_device(device), threads
+        self.device, self._threads = check_device(device), threads
 
     def __getstate__(self) -> dict[str, object]:
-        return {key: value for key, value in self.__dict__.items() if key not in ("detector", "recognizer")}
+        return {key: value for key, value in self.__dict__.items() if key not in ("_detector", "_recognizer")}
 
     @cached_property
-    def detector(self) -> Detector:
-        return Detector(open_runtime(self._parts["detector"], self._device, self._threads))
+    def _detector(self) -> Detector:
+        return Detector(open_runtime(self._parts["detector"], self.device, self._threads))
 
     @cached_property
-    def recognizer(self) -> Recognizer:
+    def _recognizer(self) -> Recognizer:
         part = self._parts["recognizer"]
         prior = Prior(Ngrams.read(part.folder / PRIOR_FILE)) if (part.folder / PRIOR_FILE).exists() else None
-        return Recognizer(open_runtime(part, self._device, self._threads), self._charset, prior, self._allowed)
+        return Recognizer(open_runtime(part, self.device, self._threads), self._charset, prior, self._allowed)
 
-    def __call__(self, image: ImageSource, *, crop: bool = False) -> Page:
-        """Read a path, encoded bytes, a Pillow image or an RGB array. With `crop`, it is one word or line."""
-        pixels = load_image(image, grey=crop)
+    @overload
+    def __call__(self, images: ImageSource, *, crop: bool = False) -> Page: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, images: Iterable[ImageSource], *, crop: bool = False) -> Iterator[Page]: ...
+    def __call__(self, images: ImageSource | Iterable[ImageSource], *, crop: bool = False) -> Page | Iterator[Page]:
+        """Read a path, encoded bytes, a Pillow image or an RGB array. With `crop`, it is one word or line.
+
+        An iterable of them gives their pages one by one, with every page of a TIFF. A TIFF alone gives its first.
+        """
+        if isinstance(images, str | os.PathLike | bytes | Image.Image | np.ndarray):
+            return self.read_pixels(load_image(images, crop), name_of(images), None, crop)
+        return (self.read_pixels(p, name_of(i), n, crop) for i in images for n, p in load_pages(i, crop))
+
+    def read_pixels(self, pixels: Pixels, name: str, number: int | None, crop: bool) -> Page:
+        """As `load_image` gives them: grey for a crop, and RGB for a photo."""
         height, width = pixels.shape[:2]
         if crop:
-            runs = [Run.of(rectangle((0, 0, width, height)), self.recognizer(pixels))]
+            runs = [Run.of(rectangle((0, 0, width, height)), self._recognizer(pixels))]
         else:
-            runs = self._read_words(pixels, self.detector(pixels))
-        return Page(name_of(image), width, height, make_lines([run for run in runs if run.words]))
+            runs = read_photo(pixels, self._detector.at_all_scales(pixels), self._recognizer)
+        return Page(name, width, height, make_lines([run for run in runs if run.words]), number)
 
     def has_text(self, image: Pixels) -> bool:
         """Whether an RGB picture holds anything readable, or anything that the detector is sure is writing."""
-        found = self.detector(image)
-        return any(word.confidence > SURE_DETECTION for word in found) or bool(self._read_words(image, found))
-
-    def _read_words(self, image: Pixels, found: list[Word]) -> list[Run]:
-        grey, runs = to_grey(image), []
-        for word in found:
-            margin = MARGIN * min(extent(word.polygon))
-            reading = self.recognizer(straighten(grey, word.polygon, margin))
-            if reading.confidence >= LEAST_CONFIDENCE and any(map(str.isalnum, reading.text)):
-                length = extent(word.polygon)[reading.pose.vertical or reading.pose.turns % 2]
-                places = [(place * (length + 2 * margin) - margin) / length for place in reading.places]
-                runs.append(Run.of(word.polygon.clip(0, grey.shape[::-1]), replace(reading, places=places)))
-        return runs
+        found = self._detector.at_all_scales(image)
+        sure = any(word.confidence > _SURE_DETECTION for word in found[0])
+        return sure or bool(read_photo(image, found, self._recognizer))
 
 
 def _allowed(charset: str, lang: str | Collection[str] | None, allow: str | None) -> Array:

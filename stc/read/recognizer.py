@@ -14,7 +14,7 @@ from stc.text.ctc import Frame, decode
 from stc.text.prior import Prior
 
 SURE = 0.85  # a reading whose every character is this likely needs no second look
-LOST = 0.6  # below this confidence the text may be turned
+LOST = 0.6  # below this clarity the text may be turned
 TURN_PENALTY = 0.2  # how much surer a turned reading must be
 STRETCHES = (0.75, 1.35)
 _LEAST_CANDIDATE = 0.002
@@ -34,7 +34,8 @@ class Reading:
     pose: Pose
 
     @property
-    def confidence(self) -> float:
+    def clarity(self) -> float:
+        """The mean probability of its characters."""
         return sum(self.confidences) / max(len(self.confidences), 1)
 
 
@@ -56,7 +57,7 @@ class Recognizer:
         best = self.look(crop, Pose(vertical=height > 1.3 * width))
         if _is_sure(best):
             return best
-        for pose in _other_poses(height / width, best.confidence < LOST):
+        for pose in _other_poses(height / width, best.clarity < LOST):
             best = max(best, self.look(crop, pose), key=_merit)
         for stretch in STRETCHES:
             if not _is_sure(best):
@@ -83,7 +84,7 @@ def _is_sure(reading: Reading) -> bool:
 
 
 def _merit(reading: Reading) -> float:
-    return reading.confidence - TURN_PENALTY * bool(reading.pose.turns)
+    return reading.clarity - TURN_PENALTY * bool(reading.pose.turns)
 
 
 def _other_poses(tallness: float, lost: bool) -> Iterator[Pose]:

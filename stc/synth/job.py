@@ -1,29 +1,17 @@
 """Writing a recipe's samples to disk, on several cores."""
 
-import logging
-import os
-import signal
-import threading
 import tomllib
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from logging.handlers import BufferingHandler
-from multiprocessing import parent_process
 from pathlib import Path
 
-import cv2
 from tqdm import tqdm
 
-from stc.core.errors import StcError, UsageError
+from stc.core.errors import UsageError
 from stc.core.files import read_text, require_empty, write_atomically
-from stc.core.parallel import Shard, map_ahead
+from stc.core.parallel import Shard, map_processes
 from stc.core.recipes import RECIPE_FILE, save_recipe
 from stc.data import crop_list
 from stc.synth.outputs import FolderOutput, LmdbOutput, Stored, encode
 from stc.synth.synthesizer import Synthesizer
-
-log = logging.getLogger(__name__)
 
 
 class Job:
@@ -44,7 +32,7 @@ class Job:
         size = 8 if self._synthesizer.makes_scenes else 500
         chunks = [wanted[start : start + size] for start in range(done, len(wanted), size)]
         with tqdm(total=len(wanted), initial=done, unit="image", disable=None, delay=1) as bar:
-            for batch in self._batches(chunks, min(workers, len(chunks))):
+            for batch in map_processes(self.render, chunks, min(workers, len(chunks))):
                 self._output.append(batch)
                 bar.update(len(batch))
         self._output.finish()
@@ -80,48 +68,6 @@ class Job:
         samples = ((index, self._synthesizer[index]) for index in indices)
         return [self._output.store(index, sample, encode(sample, quality)) for index, sample in samples]
 
-    def _batches(self, chunks: list[range], workers: int) -> Iterator[list[Stored]]:
-        if workers <= 1:
-            yield from map(self.render, chunks)
-            return
-        told: set[str] = set()
-        try:
-            with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(self,)) as pool:
-                for batch, errors in map_ahead(pool, _work, chunks, 2 * workers):
-                    for error in sorted(set(errors) - told):
-                        log.error("%s", error)
-                    told.update(errors)
-                    yield batch
-        except BrokenProcessPool:
-            raise StcError("A worker was killed, perhaps for lack of memory. Go on with --resume.") from None
-
     def _write_dictionary(self) -> None:
         characters = self._synthesizer.engine.charset or sorted({c for text in self._output.texts() for c in text})
         write_atomically(self._folder / crop_list.DICTIONARY, crop_list.dictionary(characters))
-
-
-_worker: tuple[Job, BufferingHandler]
-
-
-def _start_worker(job: Job) -> None:
-    global _worker
-    _worker = job, BufferingHandler(capacity=1 << 30)
-    package = logging.getLogger("stc")
-    package.handlers, package.propagate = [_worker[1]], False
-    cv2.setNumThreads(0)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the main process ends the job
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-
-
-def _die_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _work(indices: range) -> tuple[list[Stored], list[str]]:
-    job, messages = _worker
-    batch = job.render(indices)
-    errors = [record.getMessage() for record in messages.buffer]
-    messages.flush()
-    return batch, errors

@@ -25,7 +25,7 @@ from stc.text.scripts import language_of
 
 Stretch = Annotated[float, Field(ge=0.2, le=5)]
 
-_LEAST_EM = {"zh": 14.5, "am": 9.5, "en": 9}  # pixels at which a script can still be read
+_LEAST_EM = {"zh": 16, "am": 9.5, "en": 9}  # pixels at which a script can still be read
 
 
 class WildSettings(SynthSettings):
@@ -75,13 +75,13 @@ class Wild(Engine[WildSettings, Crop]):
         ground = Colour.sample(dice, dice.uniform(0, 255))
         paint = Paint.sample(dice, settings.paint, ground.grey, settings.min_contrast)
         patch = self.backgrounds.sample(dice, index, "wild" if dice.chance(0.6) else "simple")
-        texture = paint.contrast * dice.uniform(0.1, 0.85) if dice.chance(settings.texture) else 0
+        texture = paint.contrast * dice.uniform(0.05, 0.7) if dice.chance(settings.texture) else 0
         low, high = settings.stretch
-        stretch = dice.log_uniform(low, high) ** (1 if dice.chance(0.45) else 0.35)
+        stretch = dice.log_uniform(low, high) ** (1 if dice.chance(0.4) else 0.35)
         width, height = ink.box[2] - ink.box[0], ink.box[3] - ink.box[1]
         # 一 or "-" alone keeps the height of a line.
         lacking = max(0.0, (0.8 if language == "zh" else 0.5) * EM - height) / 2
-        loose = (height + 2 * lacking) * dice.pick((0.06, 0.12, 0.2, 0.2, 0.36))
+        loose = (height + 2 * lacking) * dice.pick((0.02, 0.06, 0.12, 0.2, 0.33))
         left, top, right, bottom = (paint.reach * EM + dice.random() * loose for _ in range(4))
         return Look(
             Surface(ground, patch, texture),

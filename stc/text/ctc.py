@@ -10,6 +10,7 @@ from stc.text.prior import Prior
 
 BEAM = 8
 PRUNE = 0.01
+BLANK_POWER = 2.0  # a character that is surely there should not be dropped because it is hard to name
 PRIOR_WEIGHT = 0.45
 
 
@@ -58,7 +59,7 @@ def decode(frames: Iterable[Frame], prior: Prior | None = None) -> Decoded:
 
 
 def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prior | None) -> dict[str, _Prefix]:
-    blank = max(frame.blank, 1e-6)
+    blank = max(frame.blank**BLANK_POWER, 1e-9)
     grown = {text: _Prefix(p.frames, p.confidences, p.state, (p.closed + p.open) * blank) for text, p in beam.items()}
     # The best prefix has weight 1. A path far below its best next step is not worth the prior's time.
     hopeless = PRUNE * max(blank, frame.candidates[0][1] if frame.candidates else 0)

@@ -53,7 +53,6 @@ def export(part: Part, examples: list[dict[str, Array]]) -> None:
             op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
             nodes_to_exclude=heads,
             activation_type=quantization.QuantType.QUInt8,
-            extra_options={"CalibMovingAverage": True},
             **_WEIGHTS,
         )
         write_atomically(part.onnx, final.read_bytes())
@@ -76,7 +75,7 @@ def _heads(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
     return [
         node
         for node in graph.node
-        if any(name in node.name for name in ("/ink/", "/core/", "/thickness/", "/classifier/"))
+        if any(name in node.name for name in ("/ink/", "/embed/", "/core/", "/thickness/", "/classifier/"))
     ]
 
 

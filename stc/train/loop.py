@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import cv2
 import torch
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from stc.core.errors import StcError
+from stc.core.parallel import prepare_worker
 from stc.train import checkpoint
 from stc.train.checkpoint import CHECKPOINT_FILE, Position
 from stc.train.optimiser import Optimiser
@@ -45,7 +45,7 @@ class Loop:
         task, settings, position = self._task, self._task.settings, self.position
         steps = range(position.step, settings.steps)
         batches: DataLoader[Any] = DataLoader(
-            task.batches, None, sampler=steps, num_workers=self._workers, worker_init_fn=_start_worker
+            task.batches, None, sampler=steps, num_workers=self._workers, worker_init_fn=prepare_worker
         )
         began = saved = time.monotonic()
         minutes_before = position.minutes
@@ -111,11 +111,6 @@ def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-
-
-def _start_worker(_: int) -> None:
-    cv2.setNumThreads(0)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the main process ends the run
 
 
 @contextmanager

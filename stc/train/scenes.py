@@ -15,7 +15,8 @@ from stc.core.images import resize, to_grey
 from stc.core.page import Word
 from stc.data.samples import LabelledPhoto
 from stc.effects.chance import Dice, Weighted
-from stc.read.detector import CORE_STRIDE, SHRINK, working_scale
+from stc.read.detector import working_scale
+from stc.read.outlines import CORE_STRIDE, SHRINK
 from stc.synth.samples import Scene
 from stc.synth.street import Street
 from stc.train.task import Batch, Batches

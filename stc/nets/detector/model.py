@@ -70,3 +70,8 @@ class DetectorNet(nn.Module):
         """As `forward`, with the cores as probabilities."""
         core, thickness = self(image)
         return torch.sigmoid(core), thickness
+
+    @staticmethod
+    def unbatch(outputs: list[Tensor], shape: tuple[int, ...]) -> list[list[Tensor]]:
+        """What `infer` gave for images of this shape, as it would have for each alone."""
+        return [[output[number : number + 1].float() for output in outputs] for number in range(shape[0])]

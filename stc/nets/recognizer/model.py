@@ -67,12 +67,11 @@ class RecognizerNet(nn.Module):
         for layer in self.trunk:
             x = layer(x, columns)
         parts = x.split([len(x) - columns, columns])
-        return self._frames(
-            torch.cat([collapse(p) for collapse, p in zip(self.collapse, parts, strict=True) if len(p)])
-        )
+        collapsed = torch.cat([collapse(p) for collapse, p in zip(self.collapse, parts, strict=True) if len(p)])
+        return self._frames(F.relu(self.norm(collapsed)))
 
     def _frames(self, collapsed: Tensor) -> tuple[Tensor, Tensor]:
-        x = self.context(F.relu(self.norm(collapsed)))
+        x = self.context(collapsed)
         embeddings = self.embed(x).permute(0, 2, 3, 1).reshape(-1, self.classifier.in_features)
         return embeddings, self.ink(x).permute(0, 2, 3, 1).reshape(-1)
 
@@ -87,8 +86,16 @@ class RecognizerNet(nn.Module):
             x = layer(x)
         shape = x.shape[0], x.shape[1], 4, -1
         rows, columns = self.collapse[0](x.reshape(shape)), self.collapse[1](x.transpose(2, 3).reshape(shape))
-        embeddings, ink = self._frames(torch.where(vertical, columns, rows))
+        embeddings, ink = self._frames(torch.where(vertical, F.relu(self.norm(columns)), F.relu(self.norm(rows))))
         ink = ink.float().sigmoid()
         frames = torch.nonzero(ink > _LEAST_INK)[:, 0]
         probabilities, classes = (self.classifier(embeddings[frames]).float().softmax(1) * allowed).topk(CANDIDATES)
         return frames, ink[frames], classes, probabilities
+
+    @staticmethod
+    def unbatch(outputs: list[Tensor], shape: tuple[int, ...]) -> list[list[Tensor]]:
+        """What `infer` gave for images of this shape, as it would have for each alone."""
+        frames, *rest = outputs
+        each = shape[2] * shape[3] // (32 * 4)
+        owned = [frames // each == number for number in range(shape[0])]
+        return [[frames[own] % each, *(output[own] for output in rest)] for own in owned]
