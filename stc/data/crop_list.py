@@ -88,7 +88,7 @@ def _find_layout(head: list[tuple[int, str]], labels: str) -> tuple[int, _Layout
             delimiter
         )
     rows = lines[start:]
-    after = [match[1] for line in rows if (match := _AFTER_IMAGE.search(line))]
+    after = ["\t" if line.startswith('["') else match[1] for line in rows if (match := _AFTER_IMAGE.search(line))]
     delimiter = max(after, key=after.count) if after else next((d for d in "\t;,|" if d in rows[0]), "\t")
     if delimiter == " " or (delimiter == ', "' and all(map(_ICDAR.fullmatch, rows[:3]))):
         return start, _Layout(delimiter)
@@ -110,7 +110,7 @@ def _find_layout(head: list[tuple[int, str]], labels: str) -> tuple[int, _Layout
 def _cells(line: str, delimiter: str, strict: bool = False) -> list[str]:
     if delimiter == "\t" and line[0] != '"':
         return [_unquote(cell) for cell in line.split("\t")] if '""' in line else line.split("\t")
-    return next(csv.reader([line.strip(" ")], delimiter=delimiter, strict=strict))
+    return next(csv.reader([line.strip(" ")], delimiter=delimiter, strict=strict, skipinitialspace=True))
 
 
 def _unquote(cell: str) -> str:

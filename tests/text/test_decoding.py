@@ -1,0 +1,77 @@
+import itertools
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stc.text import ctc
+from stc.text.charset import big5, default_charset
+from stc.text.ctc import Frame, decode
+from stc.text.folding import folded_match, tokens
+from stc.text.ngrams import Ngrams, count_ngrams
+from stc.text.prior import Prior
+
+
+def frames(*choices):
+    return [Frame(3 * i, 0, list(c.items()) if isinstance(c, dict) else [(c, 1)]) for i, c in enumerate(choices)]
+
+
+@pytest.fixture(scope="module")
+def prior(tmp_path_factory):
+    path = tmp_path_factory.mktemp("prior") / "prior.npz"
+    path.write_bytes(
+        count_ngrams([{"牛肉麵": 90, "午餐": 90, "服務": 9, "hotel": 50, "food": 50, "ሀገር": 5, "በጣም": 5}]).to_bytes()
+    )
+    return Prior(Ngrams.read(path))
+
+
+@given(st.integers(0, 10**6))
+def test_the_beam_finds_the_likeliest_text(seed):
+    chances = np.random.default_rng(seed).dirichlet([1, 1, 1], 5)
+    totals = Counter()
+    for path in itertools.product(range(3), repeat=5):
+        totals["".join(" ab"[k] for k, _ in itertools.groupby(path) if k)] += chances[range(5), path].prod()
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {"BEAM": 100, "PRUNE": 0, "BLANK_POWER": 1}.items():
+            patch.setattr(ctc, name, value)
+        found = decode([Frame(i, blank, [("a", a), ("b", b)]) for i, (blank, a, b) in enumerate(chances)])
+    assert math.exp(found.score) == pytest.approx(max(totals.values()), rel=0.01)
+    assert totals[found.text] == pytest.approx(max(totals.values()), rel=0.01)
+
+
+def test_a_repeat_needs_a_blank_between():
+    assert decode([Frame(n, 0, [("o", 1)]) for n in (0, 1, 3)]).text == "oo"
+
+
+def test_the_prior_settles_doubt_but_not_clear_print(prior):
+    assert decode(frames({"午": 0.6, "牛": 0.4}, "肉", "麵")).text == "午肉麵"
+    assert decode(frames({"午": 0.6, "牛": 0.4}, "肉", "麵"), prior).text == "牛肉麵"
+    assert decode(frames({"午": 0.995, "牛": 0.005}, "肉", "麵"), prior).text == "午肉麵"
+
+
+@pytest.mark.parametrize(
+    ("choices", "text"),
+    [
+        (("H", {"ዐ": 0.45, "0": 0.35, "O": 0.2}, "T", "E", "L"), "HOTEL"),
+        (({"U": 0.6, "ሀ": 0.4}, "ገ", "ር"), "ሀገር"),
+        (("0", "2", {"一": 0.5, "-": 0.5}, "2", "3"), "02-23"),
+        ("24H服務", "24H服務"),
+        ("በ1997", "በ1997"),
+    ],
+)
+def test_look_alikes_follow_their_word(prior, choices, text):
+    assert decode(frames(*choices), prior).text == text
+
+
+def test_the_character_set():
+    assert (len(big5()), len(big5(common=True))) == (13_053, 5_401)
+    assert set("鷄麺のㄅቐኸ፩። A龜") <= set(default_charset())
+    assert len(set(default_charset())) == len(default_charset())
+
+
+def test_folding_and_tokens():
+    assert folded_match("Ｃafé-24", "CAFÉ 24") and not folded_match("臺", "台") and not folded_match("!", "?")
+    assert tokens("24H服務 Tea-House ሰላም፡ዓለም። !") == ["24h", "服", "務", "teahouse", "ሰላም", "ዓለም"]
