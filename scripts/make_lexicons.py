@@ -23,6 +23,8 @@ def package(name: str) -> Path:
     folder = unpack("debian", name) / "usr/share"
     (OUT / "licences").mkdir(parents=True, exist_ok=True)
     shutil.copy(folder / "doc" / name / "copyright", OUT / "licences" / name)
+    for text in ("Apache-2.0", "GPL-3", "LGPL-3"):  # Debian's notices only point to these
+        shutil.copy(Path("/usr/share/common-licenses", text), OUT / "licences")
     return folder
 
 

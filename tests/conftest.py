@@ -3,6 +3,7 @@ import logging
 from typing import NamedTuple
 
 import pytest
+import torch
 from hypothesis import settings
 
 import stc
@@ -10,6 +11,7 @@ from stc.cli.app import main
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+torch.set_num_threads(1)  # the networks here are tiny, and spinning threads crawl on a busy machine
 
 
 class Outcome(NamedTuple):

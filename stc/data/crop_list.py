@@ -18,7 +18,7 @@ DICTIONARY = "dict.txt"
 _HEAD = 50  # rows from which the layout is told
 _ENDING = rf"\.(?:{'|'.join(suffix[1:] for suffix in sorted(SUFFIXES, reverse=True))})"
 _IMAGE = re.compile(rf"{_ENDING}\s*(\"\])?$", re.I)
-_AFTER_IMAGE = re.compile(rf"{_ENDING}[\"\]]* *?(\t|, \"|[,;|]| (?![ \t,;|]))", re.I)
+NAMES_IMAGE = re.compile(rf"{_ENDING}[\"\]]* *?(\t|, \"|[,;|]| (?![ \t,;|]))", re.I)
 _SPACED = re.compile(rf"(.+?{_ENDING})\s+(.*)", re.I)
 _ICDAR = re.compile(r'(.+?), "(.*)"\s*')
 _EXTRAS = re.compile(r"[0-9]+\t[0-9]+|[01]\.[0-9]+")  # PaddleOCR's width and height, or a confidence
@@ -48,7 +48,7 @@ class _Layout(NamedTuple):
 
 def row(name: str, text: str) -> str:
     """Text is stored as it is, but for the rare one that would read as a spreadsheet's quoting."""
-    return f"{name}\t{text}\n" if _unquote(text) == text else '{}\t"{}"\n'.format(name, text.replace('"', '""'))
+    return f"{name}\t{text}\n" if unquote(text) == text else '{}\t"{}"\n'.format(name, text.replace('"', '""'))
 
 
 def dictionary(characters: Iterable[str]) -> bytes:
@@ -62,7 +62,7 @@ def read(source: Listed) -> Iterator[LabelledCrop | Fault]:
     if not head:
         return
     start, layout = _find_layout(head, source.labels)
-    if start:
+    if 0 < start < len(head):
         log.warning("%s:%d: took what stands above this line for a header", source.labels, head[start][0])
     for number, line in chain(head[start:], rest):
         try:
@@ -80,15 +80,13 @@ def _find_layout(head: list[tuple[int, str]], labels: str) -> tuple[int, _Layout
     if lines[0].startswith("image\tpage\tline\ttext\t"):
         raise StcError(f"{labels}: this table is for spreadsheets. Use the output of `stc read --format json`.")
     start = next(
-        (i for i, line in enumerate(lines) if _AFTER_IMAGE.search(line) or _IMAGE.search(line.strip('" '))), None
+        (i for i, line in enumerate(lines) if NAMES_IMAGE.search(line) or _IMAGE.search(line.strip('" '))), None
     )
     if start is None:  # names with no ending, such as an LMDB's keys
         delimiter = next((d for d in "\t,;" if d in lines[-1]), "\t")
-        return int(_cells(lines[0], delimiter)[-1].strip().lower() in _TEXT_HEADINGS and len(lines) > 1), _Layout(
-            delimiter
-        )
+        return int(_cells(lines[0], delimiter)[-1].strip().lower() in _TEXT_HEADINGS), _Layout(delimiter)
     rows = lines[start:]
-    after = ["\t" if line.startswith('["') else match[1] for line in rows if (match := _AFTER_IMAGE.search(line))]
+    after = ["\t" if line.startswith('["') else match[1] for line in rows if (match := NAMES_IMAGE.search(line))]
     delimiter = max(after, key=after.count) if after else next((d for d in "\t;,|" if d in rows[0]), "\t")
     if delimiter == " " or (delimiter == ', "' and all(map(_ICDAR.fullmatch, rows[:3]))):
         return start, _Layout(delimiter)
@@ -109,11 +107,13 @@ def _find_layout(head: list[tuple[int, str]], labels: str) -> tuple[int, _Layout
 
 def _cells(line: str, delimiter: str, strict: bool = False) -> list[str]:
     if delimiter == "\t" and line[0] != '"':
-        return [_unquote(cell) for cell in line.split("\t")] if '""' in line else line.split("\t")
-    return next(csv.reader([line.strip(" ")], delimiter=delimiter, strict=strict, skipinitialspace=True))
+        return [unquote(cell) for cell in line.split("\t")] if '""' in line else line.split("\t")
+    return next(
+        csv.reader([line.strip(" ")], delimiter=delimiter, strict=strict, skipinitialspace=f'{delimiter} "' in line)
+    )
 
 
-def _unquote(cell: str) -> str:
+def unquote(cell: str) -> str:
     """A spreadsheet quotes a cell that has quotes in it, and doubles them. Other quotes in a TSV are the text's own."""
     return cell[1:-1].replace('""', '"') if '""' in cell[1:-1] and re.fullmatch(r'"([^"]|"")*"', cell) else cell
 

@@ -3,6 +3,7 @@
 A row alone is ambiguous, since its text may be a number or hold commas. The set's other rows settle it.
 """
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -15,10 +16,12 @@ from stc.data.crop_list import unescape
 from stc.data.pairing import Paired
 from stc.data.samples import DONT_CARE, MAX_COORDINATE, Fault, LabelledPhoto, clean_text
 
-_NUMBER = r" *(-?[0-9]+(?:\.[0-9]*)?(?:e-?[0-9]+)?)"
+_NUMBER = r' *"?(-?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)"?'
 _FIELDS = {d: re.compile(rf"{_NUMBER}(?: *{d}|\s*$)") for d in ",;\t "}
 _CONFIDENCE = re.compile(r"0\.[0-9]+|1\.0+")
 ROW = re.compile(rf"(?:{_NUMBER} *[,;\t ]){{3}}{_NUMBER}")
+
+log = logging.getLogger(__name__)
 
 
 class _Row(NamedTuple):
@@ -31,12 +34,18 @@ class _Row(NamedTuple):
         delimiter = re.match(rf"{_NUMBER} *([,;\t])", line)
         field, fields, position = _FIELDS[delimiter[2] if delimiter else " "], [], 0
         while match := field.match(line, position):
+            if ('"' in match[0]) != line.lstrip().startswith('"'):  # a quoted number after bare ones is the text
+                break
             fields.append(match)
             position = match.end()
         return cls(number, line, fields)
 
     def after(self, count: int) -> str:
-        return self.line[self.fields[count - 1].end() if count else 0 :].strip()
+        text = self.line[self.fields[count - 1].end() if count else 0 :].strip()
+        # A spreadsheet quotes every cell, or only those with a comma or a quote.
+        if count > 4 and re.fullmatch(r'"([^"]|"")*"', text) and (self.line[0] == '"' or re.search('[,"]', text[1:-1])):
+            return text[1:-1].replace('""', '"')
+        return text
 
     @property
     def worded(self) -> bool:
@@ -58,20 +67,31 @@ class _Form(NamedTuple):
 
 def read(files: Sequence[tuple[str, Paired, list[tuple[int, str]]]]) -> Iterator[LabelledPhoto | Fault]:
     """Each file comes as its name, its source and its lines."""
-    rows = [[_Row.of(*pair) for pair in lines if pair[1].strip(" \t,;")] for _, _, lines in files]
+    rows = [_rows(source, lines) for _, source, lines in files]
     every = [row for listed in rows for row in listed]
     form = _Form.of(every, polygons=any("poly_gt_" in name.lower() for name, _, _ in files))
     # A last number from 0 to 1 in every row is a detector's confidence, and not a reading.
     scored = all(len(r.fields) % 2 and not r.worded and _CONFIDENCE.fullmatch(r.fields[-1][1]) for r in every)
     for (name, source, _), listed in zip(files, rows, strict=True):
         words = []
-        header = bool(listed) and re.match(r"\W*(x\W*_?(1|0|min)?|left)\W", listed[0].line, re.I) is not None
-        for row in listed[header:]:
+        for row in listed:
             try:
                 words.append(_word(row, form, scored))
             except ValueError as error:
                 yield Fault(f"{source.labels}:{row.number}", str(error))
         yield LabelledPhoto(name, source, 0, words)
+
+
+def _rows(source: Paired, lines: list[tuple[int, str]]) -> list[_Row]:
+    lines = [(number, line) for number, line in lines if line.strip(" \t,;")]
+    # A title or a header has few numbers of its own. A row with a damaged one has more, and is reported.
+    start = next((i for i, (_, line) in enumerate(lines) if len(re.findall(r"(?<![a-zA-Z_\d])\d+", line)) > 3), 0)
+    if start and not ROW.match(lines[0][1]) and not re.match(_NUMBER + "[,;]", lines[0][1]):
+        log.warning("%s:%d: took what stands above this line for a header", source.labels, lines[start][0])
+        lines = lines[start:]
+    if len(lines) > 1 and all(line.endswith(",") for _, line in lines):  # an empty last column
+        lines = [(number, line[:-1]) for number, line in lines]
+    return [_Row.of(*pair) for pair in lines]
 
 
 def _word(row: _Row, form: _Form, scored: bool) -> Word:

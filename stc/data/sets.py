@@ -87,7 +87,7 @@ def _read_files(tree: Tree, names: list[str]) -> Iterable[Item]:
         per_photo = names[0].lower().endswith(".json") and not re.search(r'"image"\s*:', first)
     else:
         per_photo = any(total_text.START.match(line) or icdar.ROW.match(line) for line in head)
-        per_photo |= bool(_PER_PHOTO.fullmatch(names[0])) and (len(names) > 1 or not head)
+        per_photo |= bool(_PER_PHOTO.fullmatch(names[0])) and not any(map(crop_list.NAMES_IMAGE.search, head))
         per_photo |= len(names) > 1 and not head
     if per_photo:
         return _read_photos(tree, names)

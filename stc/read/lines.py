@@ -38,17 +38,22 @@ class Run:
             polygon = polygon if len(polygon) == 4 else enclosing_quad(polygon)
         outline = np.roll(polygon, -turns * len(polygon) // 4, 0) if turns else polygon
         outline = _flip(outline) if vertical else outline
-        words, places = [], reading.places
+        words = []
         matches = list(WORD.finditer(reading.text))
         for number, match in enumerate(matches):
             first, last = match.start(), match.end() - 1
-            # A word reaches most of the way to the space beside it.
-            start = 0.3 * places[first] + 0.7 * places[first - 1] if number else 0
-            end = 0.3 * places[last] + 0.7 * places[last + 1] if number < len(matches) - 1 else 1
+            start = _edge(reading, first, first - 1) if number else 0
+            end = _edge(reading, last, last + 1) if number < len(matches) - 1 else 1
             part = section(outline, start, end) if len(matches) > 1 else outline
             confidence = math.prod(reading.confidences[first : last + 1]) ** CALIBRATION
             words.append(Word(match[0], _flip(part) if vertical else part, confidence))
         return cls(" ".join(reading.text.split()), outline, vertical, words)
+
+
+def _edge(reading: Reading, inner: int, outer: int) -> float:
+    """A word reaches most of the way to a space beside it, and half way to a letter."""
+    reach = 0.7 if reading.text[outer] == " " else 0.5
+    return (1 - reach) * reading.places[inner] + reach * reading.places[outer]
 
 
 def make_lines(runs: Sequence[Run]) -> list[Line]:

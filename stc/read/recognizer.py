@@ -1,5 +1,6 @@
 """Reading one straightened crop: a first look, and more where that one is unsure."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,10 +14,11 @@ from stc.read.runtime import Runtime
 from stc.text.ctc import Frame, decode
 from stc.text.prior import Prior
 
-SURE = 0.85  # a reading whose every character is this likely needs no second look
-LOST = 0.6  # below this clarity the text may be turned
-TURN_PENALTY = 0.2  # how much surer a turned reading must be
+SURE = 0.8  # a reading whose every character is this likely needs no second look
+LOST = 0.75  # below this clarity the text may be turned
+TURN_PENALTY = 0.8  # how much surer a turned reading must be
 STRETCHES = (0.75, 1.35)
+_FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
 
 
@@ -55,7 +57,7 @@ class Recognizer:
         """The surest reading of a grey crop."""
         height, width = crop.shape
         best = self.look(crop, Pose(vertical=height > 1.3 * width))
-        if _is_sure(best):
+        if _is_sure(best) or int(crop.max()) - int(crop.min()) < _FLAT:
             return best
         for pose in _other_poses(height / width, best.clarity < LOST):
             best = max(best, self.look(crop, pose), key=_merit)
@@ -84,7 +86,9 @@ def _is_sure(reading: Reading) -> bool:
 
 
 def _merit(reading: Reading) -> float:
-    return reading.clarity - TURN_PENALTY * bool(reading.pose.turns)
+    """Log probability to a character, which counts the prior, and any ink that was passed over."""
+    each = reading.score / (len(reading.text) + 1) if reading.text else -math.inf
+    return each - TURN_PENALTY * bool(reading.pose.turns)
 
 
 def _other_poses(tallness: float, lost: bool) -> Iterator[Pose]:

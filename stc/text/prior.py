@@ -10,9 +10,9 @@ from stc.text.ngrams import MARKS, ORDERS, Ngrams
 from stc.text.scripts import LANGUAGES, Language, script_of
 
 # Nats that a typical character costs. They are paid back, or the prior would favour dropping characters.
-TYPICAL: dict[Language | None, float] = {"zh": 6.0, "am": 3.2, "en": 2.4}
-_WORST = 12.0  # no character costs more, so that a clearly printed name is never rewritten
-SWITCH = {"script": 6.0, "digit": 3.0, "case": 3.0, "symbol": 2.0, "lone digit": 2.0}  # inside a word
+TYPICAL: dict[Language | None, float] = {"zh": 6.0, "am": 3.2, "en": 2.8}
+_WORST = 10.0  # no character costs more, so that a clearly printed name is never rewritten
+SWITCH = {"space": -1.0, "script": 6.0, "digit": 3.0, "case": 3.0, "symbol": 1.0, "lone digit": 1.0}  # inside a word
 
 
 class Prior:
@@ -48,7 +48,7 @@ class Prior:
     @staticmethod
     def _switch(last: str, character: str) -> float:
         if not character.isalnum():
-            return 0 if character == " " else SWITCH["symbol"]
+            return SWITCH["space"] if character == " " else SWITCH["symbol"]
         if not last.isalnum():
             return SWITCH["lone digit"] if character.isnumeric() else 0
         scripts = script_of(last), script_of(character)

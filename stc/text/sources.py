@@ -6,17 +6,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from stc.core.errors import StcError
 from stc.core.files import read_lines, reading
+from stc.text.lexicon import HEAD, as_count, cells, counted_layout
 
 SPREADSHEETS = frozenset({".xlsx", ".xls", ".ods"})
 SUFFIXES = frozenset({".txt", ".tsv", ".csv", ".json", ".gz", *SPREADSHEETS})
 
-_HEAD = 20  # rows in which a header is looked for
 _WORD_HEADINGS = ("字詞名", "page_title", "word", "words", "title", "text", "term", "詞", "詞語", "詞彙", "ቃል")
-_COUNT = re.compile(r"[0-9]+(\.[0-9]+)?")
 _QUALIFIER = re.compile(r"_[(（][^()（）]*[)）]$")
 _SENTENCE_MARK = re.compile(r"[，。！？；、።፣፤፡]|[,.!?;] ")
 _RUN = re.compile(r"[^\W\d_]+(?:['’-][A-Za-z]+)*")
@@ -30,37 +28,44 @@ def read_words(path: Path) -> Iterator[tuple[str, float]]:
     if suffix in SPREADSHEETS:
         yield from _spreadsheet(path)
         return
-    rest = (line for _, line in read_lines(path))
-    head = list(islice(rest, _HEAD))
-    lines = chain(head, rest)
+    rest = read_lines(path)
+    numbered = list(islice(rest, HEAD))
+    head = [line for _, line in numbered]
+    lines = chain(head, (line for _, line in rest))
     if suffix == ".json" or re.match(r'\s*\[\s*\{\s*"', "".join(line[:20] for line in head)):
         yield from _moedict(path, "\n".join(lines))
-    elif delimiter := _delimiter(head, suffix):
-        quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    elif layout := _headed_layout(head) or counted_layout(path, numbered) or _plain_layout(head, suffix):
         with reading(path):
-            yield from _table(path, csv.reader(lines, delimiter=delimiter, quoting=quoting))
-    elif head and head[0].strip().lower() in _WORD_HEADINGS[:2]:
-        yield from _table(path, ([line] for line in lines))
+            rows = islice(lines, layout[1], None)
+            # Only a CSV's cells run over several lines.
+            yield from _table(
+                path, (cells(row, "\t") for row in rows) if layout[0] == "\t" else csv.reader(rows, delimiter=layout[0])
+            )
     else:
         for line in lines:
             yield from _line(line.strip())
 
 
-def _delimiter(head: list[str], suffix: str) -> str | None:
+def _headed_layout(head: list[str]) -> tuple[str, int] | None:
     for delimiter in "\t,;":
-        rows = [line.split(delimiter) for line in head if delimiter in line]
-        named = any(cell.strip(' "').lower() in _WORD_HEADINGS for row in rows[:3] for cell in row) and len(
-            rows
-        ) == len(head)
-        counted = sum(bool(_COUNT.fullmatch(row[1].strip())) for row in rows) > len(head) / 2
-        if rows and (named or counted or suffix in (".csv", ".tsv")):
-            return delimiter
-    return "," if suffix == ".csv" else None
+        rows = [[cell.strip(' "').lower() for cell in line.split(delimiter)] for line in head]
+        for number, row in enumerate(rows[:3]):
+            # Running text has commas too, but not the same number in its next line.
+            tabular = len(row) > 1 and all(len(other) >= len(row) for other in rows[number : number + 3])
+            if set(row) & set(_WORD_HEADINGS if tabular else _WORD_HEADINGS[:2]) and (tabular or len(row) == 1):
+                return delimiter, 0
+    return None
+
+
+def _plain_layout(head: list[str], suffix: str) -> tuple[str, int] | None:
+    return (
+        (max("\t,;", key="".join(head).count) if suffix == ".csv" else "\t", 0) if suffix in (".csv", ".tsv") else None
+    )
 
 
 def _line(line: str) -> Iterator[tuple[str, float]]:
     word, _, count = line.partition("\t")
-    if _COUNT.fullmatch(count):
+    if as_count(count) is not None:
         yield word, float(count)
     elif _SENTENCE_MARK.search(line) or len(line.split()) > _LONGEST_PHRASE or len(line) > 60 or count:
         yield from ((word, 1) for run in _RUN.findall(line) for word in _SCRIPT_RUN.findall(run))
@@ -75,7 +80,7 @@ def _title(title: str) -> str:
 def _table(path: Path, rows: Iterable[list[str]]) -> Iterator[tuple[str, float]]:
     """The column with a known heading, or else the first. A number beside the first column is its count."""
     rows = iter(rows)
-    head = [[cell.strip() for cell in row] for row in islice(rows, _HEAD)]
+    head = [[cell.strip() for cell in row] for row in islice(rows, HEAD)]
     column = start = 0
     wide = max(map(len, head), default=0) > 1
     for heading in _WORD_HEADINGS:
@@ -90,13 +95,13 @@ def _table(path: Path, rows: Iterable[list[str]]) -> Iterator[tuple[str, float]]
             raise StcError(f"{path}: which column holds the words? Head it 字詞名 or word.")
     for row in chain(head[start:], rows):
         if column < len(row) and row[column].strip():
-            counted = column == 0 and len(row) > 1 and _COUNT.fullmatch(row[1].strip())
-            yield _title(row[column].strip()), float(row[1]) if counted else 1
+            count = as_count(row[1]) if column == 0 and len(row) > 1 else None
+            yield _title(row[column].strip()), 1 if count is None else count
 
 
 def _is_header(row: list[str], number: int, wide: bool) -> bool:
-    cells = [cell for cell in row if cell]
-    return len(cells) > 1 and not any(map(_COUNT.fullmatch, cells)) if wide else number == 0
+    filled = [cell for cell in row if cell]
+    return len(filled) > 1 and all(as_count(cell) is None for cell in filled) if wide else number == 0
 
 
 def _spreadsheet(path: Path) -> Iterator[tuple[str, float]]:

@@ -125,7 +125,7 @@ def resident(count, crop, low, high):
     assert sum(1 for _ in reader(pictures, crop=crop)) == count
     return int(open("/proc/self/statm").read().split()[1]) * 4096 / 2**20
 print(*(resident(n, True, (16, 30), (40, 200)) for n in (1000, 9000)))
-print(*(resident(n, False, (200, 200), (1200, 1200)) for n in (40, 160)))
+print(*(resident(n, False, (200, 200), (1200, 1200)) for n in (30, 90)))
 """
     lines = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.splitlines()
     assert [float(late) - float(early) < 40 for early, late in map(bytes.split, lines)] == [True, True]

@@ -26,7 +26,7 @@ def assert_agree(one, other):
 
 def test_int8_agrees_with_its_source(reader, tmp_path):
     shutil.copytree(BUILT_IN, tmp_path / "model", ignore=shutil.ignore_patterns("*.onnx"))
-    assert_agree(reader, stc.Reader(tmp_path / "model", device="cpu"))
+    assert_agree(reader, stc.Reader(tmp_path / "model", device="cpu", threads=1))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")

@@ -7,6 +7,8 @@ import openpyxl
 import pytest
 from making import make_font, write
 
+from stc.text.lexicon import read_lexicon
+
 
 @pytest.mark.parametrize(
     ("name", "content", "words"),
@@ -77,3 +79,12 @@ def test_an_existing_file_is_kept(run, tmp_path):
     source = write(tmp_path / "words.txt", "茶\n头\n")
     assert run("lexicon", "build", source, "--out", source).code == 2
     assert source.read_text("utf-8") == "茶\n头\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["茶\t5\n行\t3\n", "茶;5\n行;3\n", 'Words\n"茶","5"\n"行","3E0"\n', "word\tcount\n茶\t5\n行\t3"]
+)
+def test_counts_as_people_save_them(run, tmp_path, text):
+    path = write(tmp_path / "words.txt", text)
+    assert read_lexicon(path) == {"茶": 5, "行": 3}
+    assert run("lexicon", "build", path, "--counts").out == "茶\t5\n行\t3\n"
