@@ -10,12 +10,13 @@ import numpy as np
 from PIL import Image
 
 from stc.core.arrays import Array, Pixels
-from stc.core.errors import UsageError
+from stc.core.errors import StcError, UsageError
 from stc.core.geometry import rectangle
 from stc.core.images import ImageSource, load_image, load_pages, name_of
 from stc.core.models import PRIOR_FILE, find_part, model_folder
 from stc.core.page import Page
 from stc.read.detector import Detector
+from stc.read.inputs import DETECTOR_INPUT, RECOGNIZER_INPUT
 from stc.read.lines import Run, make_lines
 from stc.read.photos import read_photo
 from stc.read.recognizer import Recognizer
@@ -45,6 +46,9 @@ class Reader:
     ) -> None:
         self._parts = {name: find_part(model_folder(model), name) for name in ("recognizer", "detector")}
         descriptions = {name: part.describe() for name, part in self._parts.items()}
+        for name, expected in {"recognizer": RECOGNIZER_INPUT, "detector": DETECTOR_INPUT}.items():
+            if (descriptions[name].architecture, descriptions[name].preprocessing) != (name, expected):
+                raise StcError(f"{self._parts[name].weights}: this stc cannot prepare images for it. Upgrade stc.")
         self._charset = descriptions["recognizer"].charset
         self._allowed = _allowed(self._charset, lang, allow)
         self.device, self._threads = check_device(device), threads

@@ -10,7 +10,6 @@ from stc.text.prior import Prior
 
 BEAM = 8
 PRUNE = 0.01
-PART_POWER = 1
 BLANK_POWER = 3.5  # a character that is surely there should not be dropped because it is hard to name
 PRIOR_WEIGHT = 0.4
 
@@ -61,8 +60,11 @@ def decode(frames: Iterable[Frame], prior: Prior | None = None) -> Decoded:
 
 def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prior | None) -> dict[str, _Prefix]:
     blank = max(frame.blank**BLANK_POWER, 1e-9)
-    parting = max(frame.blank**PART_POWER, 1e-9) if adjacent else blank
-    grown = {text: _Prefix(p.frames, p.confidences, p.state, p.closed * blank + p.open * parting) for text, p in beam.items()}
+    # Straight after a character the blank counts in full, or it could not part a double letter.
+    parting = max(frame.blank, 1e-9) if adjacent else blank
+    grown = {
+        text: _Prefix(p.frames, p.confidences, p.state, p.closed * blank + p.open * parting) for text, p in beam.items()
+    }
     # The best prefix has weight 1. A path far below its best next step is not worth the prior's time.
     hopeless = PRUNE * max(blank, frame.candidates[0][1] if frame.candidates else 0)
     for text, prefix in beam.items():

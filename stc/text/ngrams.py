@@ -25,13 +25,20 @@ _LEVELS = 3  # steps of a stored count to each doubling
 class Ngrams:
     """Node 0 is the root. The rest follow by length and then by code point, so a node's children lie together."""
 
-    symbols: Array  # the last character of each node, less that of the sibling before it, which packs better
+    symbols: Array  # the last character of each node, less that of the node before it, which packs better
     levels: Array  # its count, as a logarithm
     children: Array  # how many it has
 
     @property
     def counts(self) -> Array:
         return np.exp2(np.arange(256, dtype=np.float32) / _LEVELS)[self.levels]
+
+    def to_counts(self) -> dict[str, float]:
+        grams = [""]
+        parents = np.repeat(np.arange(len(self.children)), self.children).tolist()
+        for parent, code in zip(parents, np.cumsum(self.symbols)[1:].tolist(), strict=True):
+            grams.append(grams[parent] + chr(code))
+        return dict(zip(grams[1:], self.counts[1:].tolist(), strict=True))
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
@@ -47,8 +54,11 @@ class Ngrams:
             raise StcError(f"{path} is damaged ({error}). Delete it to read without a prior.") from None
 
 
-def count_ngrams(lexicons: Sequence[Lexicon]) -> Ngrams:
-    """A word counts as the root of its count against its list's rarest, since signs favour names over common words."""
+def count_ngrams(lexicons: Sequence[Lexicon], earlier: Ngrams | None = None) -> Ngrams:
+    """A word counts as the root of its count against its list's rarest, since signs favour names over common words.
+
+    The counts are added to the `earlier` ones.
+    """
     runs: dict[str, float] = defaultdict(float)
     for lexicon in filter(None, lexicons):
         rarest = float(np.percentile(list(lexicon.values()), 10))
@@ -56,7 +66,7 @@ def count_ngrams(lexicons: Sequence[Lexicon]) -> Ngrams:
             for script, run in groupby(word.lower(), script_of):
                 if script:
                     runs[MARKS[script] + "".join(run) + MARKS[script]] += max(count / rarest, 1) ** 0.5
-    counts: dict[str, float] = defaultdict(float)
+    counts: dict[str, float] = defaultdict(float, earlier.to_counts() if earlier else {})
     orders = {MARKS[script]: order for script, order in ORDERS.items()}
     for marked, weight in runs.items():
         for length in range(1, orders[marked[0]] + 1):

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
 from stc.core.arrays import Array
-from stc.core.errors import UsageError
+from stc.core.errors import StcError, UsageError
 from stc.core.models import Description
 from stc.core.recipes import Amount, Chance, Settings
 from stc.nets.detector.model import DetectorNet
@@ -49,13 +49,18 @@ class DetectorTask(Task[DetectorSettings]):
             if labelled.crops:
                 raise UsageError(f"{name} is a crop set. The detector needs photos, with polygons.")
         self.start(Description("detector", settings.network.model_dump(), DETECTOR_INPUT))
-        if settings.imagenet and not settings.init:
-            self.net.load_imagenet()
         self._street = Street(settings.synth)
         real = [list(labelled.photos) for labelled in self.training.values()]
         self.batches = Scenes(
             self._street, real, settings.real_share, settings.pasted, settings.batch, settings.photo_cache_mb
         )
+
+    def initialise(self) -> None:
+        if self.settings.imagenet and not self.settings.init:
+            try:
+                self.net.load_imagenet()
+            except Exception as error:  # the hub's client has many errors, with no common base
+                raise StcError(f"The ImageNet weights could not be had ({error}). Use --set imagenet=false.") from None
 
     def muon_parameters(self) -> list[nn.Parameter]:
         return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 4]

@@ -35,6 +35,8 @@ class Loop:
         self.position = Position()
         if (folder / CHECKPOINT_FILE).exists():
             self.position = checkpoint.restore(folder, task.description, task.net, self._optimiser)
+        else:
+            task.initialise()
         self._losses: list[float] = []
 
     def run(self, deadline: float = math.inf) -> None:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from stc.core.arrays import Array
 from stc.core.files import write_atomically
 from stc.core.images import to_grey
-from stc.core.models import PRIOR_FILE, Description
+from stc.core.models import PRIOR_FILE, Description, model_folder
 from stc.core.recipes import Settings
 from stc.nets.recognizer.model import RecognizerNet
 from stc.read.inputs import EDGE, FRAME, RECOGNIZER_INPUT
@@ -23,7 +23,7 @@ from stc.read.torch_runtime import TorchRuntime
 from stc.score.crops import CropScore
 from stc.synth.wild import Wild, WildSettings
 from stc.text.charset import default_charset
-from stc.text.ngrams import count_ngrams
+from stc.text.ngrams import Ngrams, count_ngrams
 from stc.train.real_crops import RealCrop, cut_crops
 from stc.train.recognizer_loss import recognizer_loss
 from stc.train.strips import STRIP_WIDTH, Strips, frames_needed, lay_flat
@@ -104,4 +104,6 @@ class RecognizerTask(Task[RecognizerSettings]):
 
     def store_extras(self, folder: Path) -> None:
         labels = Counter(crop.text for crops in self._real for crop in crops)
-        write_atomically(folder / PRIOR_FILE, count_ngrams([*self._wild.lexicons, dict(labels)]).to_bytes())
+        inherited = model_folder(self.settings.init) / PRIOR_FILE
+        earlier = Ngrams.read(inherited) if self.settings.init and inherited.exists() else None
+        write_atomically(folder / PRIOR_FILE, count_ngrams([*self._wild.lexicons, dict(labels)], earlier).to_bytes())

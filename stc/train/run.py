@@ -13,7 +13,7 @@ import torch
 from stc.core.errors import UsageError
 from stc.core.files import require_empty
 from stc.core.models import Part
-from stc.core.parallel import cores
+from stc.core.parallel import Shard, cores
 from stc.core.recipes import RECIPE_FILE, load_recipe, save_recipe, validate
 from stc.nets import store
 from stc.train.export import export
@@ -21,6 +21,7 @@ from stc.train.loop import Loop
 from stc.train.task import Task
 
 RECIPES = ("recognizer", "detector")
+_CLOSING_SECONDS = 45  # of --max-minutes, kept for the last validation and the export
 
 
 def train(
@@ -35,7 +36,9 @@ def train(
     workers: int | None = None,
 ) -> None:
     """With `resume`, the recipe stored in `out` goes on, changed by any overrides."""
-    deadline = time.monotonic() + 60 * max_minutes
+    deadline = time.monotonic() + 60 * max_minutes - min(15 * max_minutes, _CLOSING_SECONDS)
+    if Shard.parse(None).total > 1:
+        raise UsageError("Training runs in one process. Start it without torchrun.")
     if resume and (out / RECIPE_FILE).is_file():
         table = load_recipe(out / RECIPE_FILE, RECIPES, overrides)
         if recipe and load_recipe(recipe, RECIPES)["base"] != table["base"]:

@@ -95,6 +95,9 @@ class Task(ABC, Generic[S]):
             raise UsageError(f"--init {init}: there is no {part.weights.name} in it")
         self.description, self.net = part.describe(), store.load(part)
 
+    def initialise(self) -> None:
+        """Called before a run's first step, and not when it resumes."""
+
     @abstractmethod
     def muon_parameters(self) -> list[nn.Parameter]:
         """The hidden layers' dense kernels. AdamW trains the rest."""

@@ -75,3 +75,10 @@ def test_the_character_set():
 def test_folding_and_tokens():
     assert folded_match("Ｃafé-24", "CAFÉ 24") and not folded_match("臺", "台") and not folded_match("!", "?")
     assert tokens("24H服務 Tea-House ሰላም፡ዓለም። !") == ["24h", "服", "務", "teahouse", "ሰላም", "ዓለም"]
+
+
+def test_new_words_add_to_a_prior():
+    earlier = count_ngrams([{"tea": 1, "茶行": 1}])
+    assert (
+        count_ngrams([{"team": 1}], earlier).to_counts() == count_ngrams([{"tea": 1, "茶行": 1, "team": 1}]).to_counts()
+    )
