@@ -13,8 +13,8 @@ from stc.read.lines import Run
 from stc.read.recognizer import Recognizer
 
 MARGIN = 0.08  # around a detected word, as a share of its thickness
-LEAST_CLARITY = 0.6  # a reading whose characters are on average less likely is junk
-LEAST_EVIDENCE = 1.6  # and so is one that the detector and the recogniser both half doubt
+LEAST_CLARITY = 0.45  # a reading whose characters are on average less likely is junk
+LEAST_EVIDENCE = 1.4  # and so is one that the detector and the recogniser both half doubt
 
 
 def read_photo(image: Pixels, found: list[list[Word]], recognizer: Recognizer) -> list[Run]:
