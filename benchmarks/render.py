@@ -57,7 +57,7 @@ def beside_trdg(scratch: Path, python: str) -> None:
         shutil.copy(picture, backgrounds)
     theirs = report("TRDG", 3000, measure([python, "-c", TRDG, words, fonts, backgrounds, scratch / "trdg", 3000]))
     material = "--lexicon", words, "--fonts", fonts, "--backgrounds", backgrounds
-    ours = synth(scratch, "nine-step, the same material", 100_000, *material)
+    ours = synth(scratch, "nine-step, the same material", 200_000, *material)
     print(f"nine-step is {ours / theirs:.1f} times as fast as TRDG")
 
 
@@ -83,7 +83,7 @@ def main() -> None:
             return
         if args.trdg:
             beside_trdg(scratch, args.trdg)
-        for recipe, count in {"nine-step": 100_000, "wild": 60_000, "bilingual": 600, "street": 400}.items():
+        for recipe, count in {"nine-step": 100_000, "wild": 100_000, "bilingual": 600, "street": 400}.items():
             for size in (count // 10, count):
                 synth(scratch, recipe, size, "--recipe", recipe)
             synth(scratch, f"{recipe}, two workers", count, "--recipe", recipe, workers=2)

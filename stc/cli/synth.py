@@ -1,5 +1,6 @@
 """`stc synth`."""
 
+import gc
 import logging
 from enum import StrEnum
 from pathlib import Path
@@ -57,5 +58,6 @@ def synth(
     if preview:
         print(*write_preview(synthesizer, out), sep="\n")
         return
+    gc.freeze()  # or the collector would keep walking the lexicon, and forked workers would copy it
     added = Job(synthesizer, out, format == Format.LMDB, part).run(workers or cores(), resume)
     log.info("Wrote %d images to %s", added, out)

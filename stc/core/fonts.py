@@ -2,8 +2,9 @@
 
 import logging
 import os
+from collections.abc import Callable
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -112,8 +113,8 @@ class Face:
         return self.pillow(EM, ImageFont.Layout.BASIC)
 
     @cached_property
-    def _shaper(self) -> ImageFont.FreeTypeFont:
-        return self.pillow(EM)
+    def _shaped_length(self) -> Callable[[str], float]:
+        return lru_cache(maxsize=4096)(self.pillow(EM).getlength)
 
     def glyph(self, character: str) -> Glyph | None:
         """None where a visible character comes out blank."""
@@ -133,7 +134,7 @@ class Face:
         return Glyph(pixels[y : y + height, x : x + width].copy(), left + x, top + y, advance) if width else None
 
     def kerning(self, pair: str) -> float:
-        length = self._shaper.getlength
+        length = self._shaped_length
         return length(pair) - length(pair[0]) - length(pair[1])
 
 

@@ -15,8 +15,6 @@ from stc.core.images import remap
 from stc.effects.chance import Dice, noise
 from stc.effects.compiled import compiled
 
-_STEP = 4  # pixels between the points at which the map is computed; it is interpolated in between
-
 
 class Warp(NamedTuple):
     """Steps about the text's centre, in this order. Lengths are in source pixels, and angles in radians."""
@@ -133,14 +131,34 @@ class View:
         return remap(source, self._map, border)
 
     def _make_map(self) -> Array:
-        """The coarse cells start one outside the picture, and OpenCV counts from pixel centres."""
-        rows, columns, step = (self.height + 1) // _STEP + 2, (self.width + 1) // _STEP + 2, _STEP / self.scale
-        half = 0.5 + 0.5j
-        coarse = _inverse_grid(self._warp, self._origin - half * step, step, self._centre - half, rows, columns)
+        """The map is computed on coarse cells, which start one outside the picture, and interpolated in between."""
         amount, place = self._wobble
+        cell = 4 if amount else 8
+        rows, columns = (self.height + cell // 2 - 1) // cell + 2, (self.width + cell // 2 - 1) // cell + 2
+        step, half = cell / self.scale, 0.5 + 0.5j  # OpenCV counts from pixel centres
+        coarse = _inverse_grid(self._warp, self._origin - half * step, step, self._centre - half, rows, columns)
         for axis in range(2 if amount else 0):
             coarse[..., axis] += amount * noise(rows, columns, place + 77_777 * axis, 1.5)
-        return cv2.resize(coarse, None, fx=_STEP, fy=_STEP)[_STEP : _STEP + self.height, _STEP : _STEP + self.width]
+        return _interpolate(coarse, cell, self.height, self.width)
+
+
+@compiled
+def _interpolate(coarse: Array, cell: int, height: int, width: int) -> Array:
+    wide, fine = np.empty((len(coarse), 2 * width), np.float32), np.empty((height, 2 * width), np.float32)
+    for x in range(width):
+        place = (x + 0.5) / cell + 0.5
+        i, part = int(place), np.float32(place - int(place))
+        for row in range(len(coarse)):
+            for axis in range(2):
+                wide[row, 2 * x + axis] = (
+                    coarse[row, i, axis] + (coarse[row, i + 1, axis] - coarse[row, i, axis]) * part
+                )
+    for y in range(height):
+        place = (y + 0.5) / cell + 0.5
+        above, below, part, target = wide[int(place)], wide[int(place) + 1], np.float32(place - int(place)), fine[y]
+        for x in range(2 * width):
+            target[x] = above[x] + (below[x] - above[x]) * part
+    return fine.reshape(height, width, 2)
 
 
 def _blur_size(scale: float) -> int:

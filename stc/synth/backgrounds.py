@@ -40,8 +40,9 @@ class Patch:
         zoom = max(self.zoom, width / columns, height / rows)
         w, h = min(columns, max(1, round(width / zoom))), min(rows, max(1, round(height / zoom)))
         x, y = round(self.x * (columns - w)), round(self.y * (rows - h))
-        patch = cv2.resize(picture[y : y + h, x : x + w], (width, height))
-        return cv2.flip(patch, 1) if self.mirrored else patch
+        patch = picture[y : y + h, x : x + w]
+        patch = cv2.flip(patch, 1) if self.mirrored else patch.copy()
+        return patch if (w, h) == (width, height) else cv2.resize(patch, (width, height))
 
 
 class Backgrounds:
@@ -71,10 +72,10 @@ class Backgrounds:
         if any(self._rejected.issuperset(map(str, pool)) for pool in self._files.values()):
             raise StcError("None of the backgrounds can be read.")
 
-    def sample(self, dice: Dice, index: int, kind: Kind) -> Patch:
+    def sample(self, dice: Dice, index: int, kind: Kind, zoom: float | None = None) -> Patch:
         files = self._files[kind]
         path = files[(index // _SAMPLES_PER_SLIDE + dice.between(0, min(_WINDOW, len(files)) - 1)) % len(files)]
-        return Patch(path, dice.random(), dice.random(), dice.log_uniform(0.6, 2), dice.chance(0.5))
+        return Patch(path, dice.random(), dice.random(), zoom or dice.log_uniform(0.6, 2), dice.chance(0.5))
 
 
 @lru_cache(maxsize=2 * _WINDOW + 32)

@@ -57,6 +57,7 @@ class SynthSettings(Settings):
 
 
 S = TypeVar("S", bound=SynthSettings)
+T = TypeVar("T")
 Sample = TypeVar("Sample", Crop, Scene)
 
 
@@ -85,10 +86,13 @@ class Engine(ABC, Generic[S, Sample]):
             self.lexicons = [{w: count for w, count in words.items() if w not in skipped} for words in self.lexicons]
 
     def __getitem__(self, index: int) -> Sample:
+        return self.persist(self.attempt, index)
+
+    def persist(self, attempt: Callable[[Dice, int], T | None], index: int) -> T:
         dice = Dice.of(self.settings.seed, index)
         for _ in range(_TRIES):
             try:
-                if sample := self.attempt(dice, index):
+                if sample := attempt(dice, index):
                     return sample
             except ImageError as error:
                 self.backgrounds.reject(error)

@@ -78,7 +78,7 @@ class Layout:
                 glyph = _scaled(glyph, self.sizes[i])
             if self.vertical:
                 glyph = _for_column(glyph, character)
-            elif i and face is self.faces[i - 1]:
+            elif i and character < "\x80" and face is self.faces[i - 1]:
                 pen += typefaces.kerning(face, self.text[i - 1 : i + 1])
             lift = self.lifts[i] * EM if self.lifts else 0
             if character == " ":  # wider where letters stand apart, or it would not show

@@ -2,9 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import count
 from random import Random
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -20,7 +19,7 @@ from stc.effects.chance import Dice
 from stc.effects.warp import View, Warp
 from stc.synth.backgrounds import Kind, Patch
 from stc.synth.engine import Engine, SynthSettings, place
-from stc.synth.layout import Layout
+from stc.synth.layout import Ink, Layout
 from stc.synth.samples import Crop
 from stc.text.lexicon import Lexicon, read_lexicons
 from stc.text.scripts import Language, is_wide, language_of
@@ -30,6 +29,7 @@ Counts = Annotated[tuple[Count, Count], Ordered]
 Size = Annotated[int, Field(ge=8, le=200)]
 Units = Annotated[int, Field(ge=0)]
 
+_RECOLOURINGS = 5
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples cover 0 to 1 evenly
 
 
@@ -68,6 +68,13 @@ class Steps:
     blur: float
 
 
+class Placed(NamedTuple):
+    ink: Ink
+    view: View
+    mask: Pixels
+    background: Pixels
+
+
 class NineStep(Engine[NineStepSettings, Crop]):
     def __init__(self, settings: NineStepSettings) -> None:
         super().__init__(settings)
@@ -80,6 +87,9 @@ class NineStep(Engine[NineStepSettings, Crop]):
             raise UsageError("No word is left to draw. Change --lexicon, --fonts, --lang or --charset.")
         self.unit = len(self.words)  # of the whole lexicon, so that a share of its words fills a set of the same size
         Random(settings.seed).shuffle(self.words)
+        # A stroke as grey as the fill would blot a dense character. Where the greys leave no choice, it stays thin.
+        apart = {a: [b for b in settings.greys if abs(a - b) >= settings.min_contrast] for a in settings.greys}
+        self._stroke_greys = {grey: others or [grey] for grey, others in apart.items()}
         del self.words[math.ceil(settings.word_share * self.unit) :]
 
     def read_lexicons(self) -> list[Lexicon]:
@@ -87,7 +97,22 @@ class NineStep(Engine[NineStepSettings, Crop]):
         return read_lexicons(self.settings.lexicon or own)
 
     def attempt(self, dice: Dice, index: int) -> Crop | None:
-        return self.render(self.sample(dice, index))
+        drawn = self._draw(dice, index)
+        return self._paint(*drawn) if drawn else None
+
+    def _draw(self, dice: Dice, index: int) -> tuple[Steps, Placed] | None:
+        """Steps whose text stands out from its background. Only the greys are drawn again, while that may help."""
+        steps = self.sample(dice, index)
+        placed, least = self._place(steps), self.settings.min_contrast
+        if placed is None:
+            return None
+        for _ in range(_RECOLOURINGS):
+            outlined = steps.stroke and abs(steps.grey - steps.stroke_grey) >= 2.5 * least
+            if outlined or _hidden_share(placed.background, placed.mask, steps.grey, least) <= 0.1:
+                return steps, placed
+            steps.grey = dice.pick(self.settings.greys)
+            steps.stroke_grey = dice.pick(self._stroke_greys[steps.grey])
+        return None
 
     def background_kind(self, index: int) -> Kind:
         """It follows from the index alone, so that redrawing an unreadable sample doesn't change the shares."""
@@ -105,8 +130,8 @@ class NineStep(Engine[NineStepSettings, Crop]):
             for i in sorted(dice.choices(places, k=dice.between(*settings.spaces) if places else 0), reverse=True):
                 spaced = f"{spaced[:i]} {spaced[i:]}"
         size, grey, stroke = dice.between(*settings.size), dice.pick(settings.greys), dice.between(*settings.stroke)
-        stroke_grey = dice.pick(settings.greys)
-        if abs(grey - stroke_grey) < settings.min_contrast:  # as grey as the fill, it would blot a dense character
+        stroke_grey = dice.pick(self._stroke_greys[grey])
+        if stroke_grey == grey:
             stroke = min(stroke, size // 32)
         rise = dice.random() * EM * settings.vertical_distortion
         sway = dice.random() * EM * settings.horizontal_distortion
@@ -123,42 +148,39 @@ class NineStep(Engine[NineStepSettings, Crop]):
                 *(sway, dice.uniform(1.5, 3) * EM, dice.random() * math.tau),
                 angle=math.radians(dice.uniform(-settings.skew, settings.skew)),
             ),
-            None if settings.white else self.backgrounds.sample(dice, index, self.background_kind(index)),  # 7
+            None if settings.white else self.backgrounds.sample(dice, index, self.background_kind(index), zoom=1),  # 7
             (left, top, right, bottom),  # 8
             dice.random() * settings.blur * size,  # 9
         )
 
-    def render(self, steps: Steps, check: bool = True) -> Crop | None:
-        """None if `check` finds that the text would not be readable."""
-        settings, ink = self.settings, steps.layout.apply(self.typefaces)
+    def _place(self, steps: Steps) -> Placed | None:
+        ink = steps.layout.apply(self.typefaces)
         if ink is None:
             return None
         scale = steps.size / EM
         left, top, right, bottom = [(margin + steps.stroke) / scale for margin in steps.margins]
-        view = View(steps.warp, ink.box, (left, top, right, bottom), height=settings.height, scale=scale)
-        zoom = view.scale / scale  # 1 unless the height is fixed
-        image = steps.background.apply(view.width, view.height, grey=True) if steps.background else _white(view)
-        mask, least = view.take(ink.mask), settings.min_contrast
-        outlined = steps.stroke and abs(steps.grey - steps.stroke_grey) >= 2.5 * least
-        if check and not outlined and _hidden_share(image, mask, steps.grey, least) > 0.1:
-            return None
-        body = grow(mask, round(steps.stroke * zoom, 1)) if steps.stroke else mask
-        planes = to_planes(image)
+        view = View(steps.warp, ink.box, (left, top, right, bottom), height=self.settings.height, scale=scale)
+        background = steps.background.apply(view.width, view.height, grey=True) if steps.background else _white(view)
+        return Placed(ink, view, view.take(ink.mask), background)
+
+    def _paint(self, steps: Steps, placed: Placed) -> Crop:
+        ink, view, mask, background = placed
+        zoom = view.scale * EM / steps.size  # 1 unless the height is fixed
+        planes, body = to_planes(background), mask
         if steps.stroke:
+            body = grow(mask, round(steps.stroke * zoom, 1))
             cover(planes, (float(steps.stroke_grey),) * 3, body, 1.0)
         cover(planes, (float(steps.grey),) * 3, mask, 1.0)
         image = to_pixels(planes)
         if steps.blur * zoom > 0.3:
             image = blur(image, steps.blur * zoom)
-        characters = place(view, ink.labelled(steps.layout.text)) if settings.boxes else None
-        return Crop(image, steps.word, characters=characters, mask=body if settings.masks else None)
+        characters = place(view, ink.labelled(steps.layout.text)) if self.settings.boxes else None
+        return Crop(image, steps.word, characters=characters, mask=body if self.settings.masks else None)
 
     def stages(self, index: int) -> list[tuple[str, Pixels]]:
         """One sample after each of the nine steps."""
+        final, _ = self.persist(self._draw, index)
         dice = Dice.of(self.settings.seed, index)
-        tries = (self.sample(dice, index) for _ in count())
-        self[index]  # raises if no draw is readable
-        final = next(steps for steps in tries if self.render(steps))
         plain = Layout(final.word, self.typefaces.choose(dice, final.word))
         steps = Steps(final.word, plain, 32, 0, 0, 0, Warp(), None, (0, 0, 0, 0), 0)
         spaced = Layout(final.layout.text, plain.faces[:1] * len(final.layout.text))
@@ -176,8 +198,8 @@ class NineStep(Engine[NineStepSettings, Crop]):
         stages = []
         for number, (name, change) in enumerate(changes.items(), 1):
             steps = replace(steps, **change)
-            if crop := self.render(steps, check=False):
-                stages.append((f"{number} {name}", crop.image))
+            if placed := self._place(steps):
+                stages.append((f"{number} {name}", self._paint(steps, placed).image))
         return stages
 
 

@@ -4,6 +4,8 @@ import string
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
+import numpy as np
+
 from stc.core.errors import UsageError
 from stc.core.recipes import Amount, Chance, Settings, SomeWeight
 from stc.effects.chance import Dice, Weighted
@@ -107,7 +109,8 @@ def _pools(lexicons: Sequence[Lexicon]) -> Mapping[Language, Weighted[str]]:
     """Lists weigh the same. The root of a count keeps rare words in play, and signs favour short ones."""
     pairs: dict[Language, list[tuple[str, float]]] = {language: [] for language in LANGUAGES}
     for lexicon in lexicons:
-        weights = [count**0.5 / max(len(word), 5) ** 1.5 for word, count in lexicon.items()]
+        lengths, counts = np.fromiter(map(len, lexicon), float), np.fromiter(lexicon.values(), float)
+        weights = (counts**0.5 / np.maximum(lengths, 5) ** 1.5).tolist()
         total = sum(weights)
         for word, weight in zip(lexicon, weights, strict=True):
             pairs[language_of(word)].append((word, weight / total))

@@ -7,8 +7,9 @@ import numpy as np
 
 from stc.core.arrays import Array, Box, Pixels
 from stc.core.fonts import EM
-from stc.effects.canvas import Colour, to_planes
+from stc.effects.canvas import Colour, Levels
 from stc.effects.chance import Dice
+from stc.effects.compiled import compiled
 from stc.synth.backgrounds import Patch
 from stc.synth.layout import Ink
 
@@ -22,17 +23,29 @@ class Surface:
     texture: float  # greatest departure from the colour, in grey levels
 
     def apply(self, width: int, height: int, channels: int) -> Array:
-        planes = np.zeros((channels, height, width), np.float32)
-        gain, means = 0.0, (0.0, 0.0, 0.0)
-        if self.texture:
-            patch = self.patch.apply(width, height, channels == 1)
-            (red, green, blue, _), (low, high, _, _) = cv2.mean(patch), cv2.minMaxLoc(patch.reshape(height, -1))
-            planes, means, mean = to_planes(patch), (red, green, blue), (red + green + blue) / channels
-            gain = min(1.5, self.texture / (max(high - mean, mean - low) + 1e-3))
-            planes *= gain
-        for plane, level, mean in zip(planes, self.colour.levels(channels), means, strict=False):
-            plane += level - gain * mean
-        return planes
+        if not self.texture:
+            return _tint(np.zeros((height, width, channels), np.uint8), self.colour.levels(channels), 0.0)
+        patch = self.patch.apply(width, height, channels == 1).reshape(height, width, channels)
+        return _tint(patch, self.colour.levels(channels), self.texture)
+
+
+@compiled
+def _tint(patch: Pixels, levels: Levels, texture: float) -> Array:
+    """Planes of a colour, with the patch's variation scaled to at most `texture`."""
+    height, width, channels = patch.shape
+    pixels, planes = patch.reshape(-1), np.empty((channels, height * width), np.float32)
+    for channel in range(channels):
+        total, low, high = 0, 255, 0
+        for i in range(height * width):
+            value = np.int32(pixels[i * channels + channel])
+            planes[channel, i] = value
+            total, low, high = total + value, min(low, value), max(high, value)
+        mean = total / (height * width)
+        gain = min(1.5, texture / (max(high - mean, mean - low) + 1e-3))
+        factor, offset = np.float32(gain), np.float32(levels[channel] - gain * mean)
+        for i in range(height * width):
+            planes[channel, i] = planes[channel, i] * factor + offset
+    return planes.reshape(channels, height, width)
 
 
 @dataclass(slots=True)

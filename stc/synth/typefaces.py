@@ -25,7 +25,6 @@ class Typefaces:
         self._pools = {language: self._pool(groups, language) for language in LANGUAGES}
         self._glyphs: OrderedDict[tuple[Face, str], Glyph | None] = OrderedDict()
         self._room = cache_mb * 2**20
-        self._kerning: dict[tuple[Face, str], float] = {}
 
     @staticmethod
     def _pool(groups: list[list[Face]], language: Language) -> Weighted[Face]:
@@ -46,7 +45,7 @@ class Typefaces:
     def choose(self, dice: Dice, text: str) -> list[Face]:
         """A face for each character: one for them all, unless none has them all. They must be in `characters`."""
         pool = self._pools[language_of(text)]
-        for _ in range(8 if pool else 0):
+        for _ in range(8 if pool.items else 0):
             face = pool.draw(dice)
             if face.characters.issuperset(text):
                 return [face] * len(text)
@@ -57,9 +56,10 @@ class Typefaces:
 
     def glyph(self, face: Face, character: str) -> Glyph | None:
         key = face, character
+        if glyph := self._glyphs.get(key):
+            return glyph
         if key in self._glyphs:
-            self._glyphs.move_to_end(key)
-            return self._glyphs[key]
+            return None
         glyph = self._glyphs[key] = face.glyph(character)
         self._room -= _size(glyph)
         while self._room < 0 and self._glyphs:
@@ -67,11 +67,7 @@ class Typefaces:
         return glyph
 
     def kerning(self, face: Face, pair: str) -> float:
-        if _KERNED.isdisjoint(pair) or not pair.isascii():
-            return 0
-        if (face, pair) not in self._kerning:
-            self._kerning[face, pair] = face.kerning(pair)
-        return self._kerning[face, pair]
+        return face.kerning(pair) if pair.isascii() and not _KERNED.isdisjoint(pair) else 0
 
 
 def _size(glyph: Glyph | None) -> int:
