@@ -37,7 +37,7 @@ def _tint(patch: Pixels, levels: Levels, texture: float) -> Array:
     for channel in range(channels):
         total, low, high = 0, 255, 0
         for i in range(height * width):
-            value = np.int32(pixels[i * channels + channel])
+            value = int(pixels[i * channels + channel])
             planes[channel, i] = value
             total, low, high = total + value, min(low, value), max(high, value)
         mean = total / (height * width)

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import cv2
+
 from stc.core.errors import UsageError
 from stc.core.recipes import load_recipe, validate
 from stc.synth.engine import MAX_COUNT, Engine
@@ -40,6 +42,7 @@ class Synthesizer:
         units: int | None = None,
         **keywords: Any,
     ) -> None:
+        cv2.setNumThreads(0)  # on crops its pool only spins, which doubles the CPU time
         changes = {key: _plain(key, value) for key, value in {**(settings or {}), **keywords}.items()}
         table = load_recipe(recipe, RECIPES, changes)
         engine, kind = RECIPES[table["base"]]
