@@ -44,7 +44,7 @@ def evaluate(
 
     Example: `stc eval my-set --model run --model built-in --report report.html`
     """
-    limit_threads(threads)
+    limit_threads(1)  # OpenCV and NumPy; the cores go to the images
     from stc.core.files import require_new, write_atomically
     from stc.core.output import cell
     from stc.data.sets import open_set
@@ -97,7 +97,6 @@ def _read(truth: "LabelledSet", model: Path, device: str, threads: int | None) -
     from stc.data.samples import LabelledPhoto, Sample
     from stc.read.reader import Reader
 
-    limit_threads(1)
     reader = Reader(model, device=device, threads=1)
     for sample in truth.samples:  # before any time is spent
         sample.require_image()

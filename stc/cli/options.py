@@ -31,8 +31,10 @@ def limit_threads(threads: int | None) -> None:
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
             os.environ[name] = str(threads)
         import cv2
+        import pi_heif
 
         cv2.setNumThreads(threads if threads > 1 else 0)
+        pi_heif.options.DECODE_THREADS = threads
 
 
 def overrides(assignments: list[str] | None, named: dict[str, Any]) -> dict[str, Any]:

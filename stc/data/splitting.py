@@ -11,6 +11,7 @@ from stc.data.samples import LabelledCrop, LabelledPhoto
 _NUMBERED = re.compile(r"(.*?[0-9].*)_[0-9]+(?:_[^/]*)?\.\w+")
 _CUT = re.compile(r"(.+)_[0-9]{3}\.png")
 _TC_STR = re.compile(r"(.*?_[0-9]{5})_[0-9]{3}_[^/]*")
+_MOST_PER_PHOTO = 500
 
 
 def texts_of(sample: LabelledCrop | LabelledPhoto) -> list[str]:
@@ -28,7 +29,7 @@ def group_by_photo(samples: Sequence[LabelledCrop | LabelledPhoto]) -> list[list
             folder, _, name = sample.name.rpartition("/")
             match = next(filter(None, (pattern.fullmatch(name) for pattern in tried)), None)
             groups[folder, match[1] if match else name].append(number)
-        if len(groups) > 1:  # if all share one name, that names the set
+        if len(groups) > 1 and max(map(len, groups.values())) <= _MOST_PER_PHOTO:  # or the name is the set's own
             break
     return list(groups.values())
 

@@ -63,7 +63,7 @@ class Steps:
     stroke: int
     stroke_grey: int
     warp: Warp
-    background: Patch | None  # None for white
+    background: Patch | int  # or a plain grey
     margins: Box
     blur: float
 
@@ -148,7 +148,7 @@ class NineStep(Engine[NineStepSettings, Crop]):
                 *(sway, dice.uniform(1.5, 3) * EM, dice.random() * math.tau),
                 angle=math.radians(dice.uniform(-settings.skew, settings.skew)),
             ),
-            None if settings.white else self.backgrounds.sample(dice, index, self.background_kind(index), zoom=1),  # 7
+            255 if settings.white else self.backgrounds.sample(dice, index, self.background_kind(index), zoom=1),  # 7
             (left, top, right, bottom),  # 8
             dice.random() * settings.blur * size,  # 9
         )
@@ -160,7 +160,10 @@ class NineStep(Engine[NineStepSettings, Crop]):
         scale = steps.size / EM
         left, top, right, bottom = [(margin + steps.stroke) / scale for margin in steps.margins]
         view = View(steps.warp, ink.box, (left, top, right, bottom), height=self.settings.height, scale=scale)
-        background = steps.background.apply(view.width, view.height, grey=True) if steps.background else _white(view)
+        if isinstance(steps.background, Patch):
+            background = steps.background.apply(view.width, view.height, grey=True)
+        else:
+            background = np.full((view.height, view.width), steps.background, np.uint8)
         return Placed(ink, view, view.take(ink.mask), background)
 
     def _paint(self, steps: Steps, placed: Placed) -> Crop:
@@ -182,13 +185,13 @@ class NineStep(Engine[NineStepSettings, Crop]):
         final, _ = self.persist(self._draw, index)
         dice = Dice.of(self.settings.seed, index)
         plain = Layout(final.word, self.typefaces.choose(dice, final.word))
-        steps = Steps(final.word, plain, 32, 0, 0, 0, Warp(), None, (0, 0, 0, 0), 0)
+        steps = Steps(final.word, plain, 32, 0, 0, 0, Warp(), 255, (0, 0, 0, 0), 0)
         spaced = Layout(final.layout.text, plain.faces[:1] * len(final.layout.text))
         changes: dict[str, dict[str, Any]] = {
             "word": {},
             "spacing": {"layout": spaced},
             "font and size": {"layout": final.layout, "size": final.size},
-            "grey": {"grey": final.grey},
+            "grey": {"grey": final.grey, "background": 255 if final.grey < 170 else 90},
             "stroke": {"stroke": final.stroke, "stroke_grey": final.stroke_grey},
             "skew and distortion": {"warp": final.warp},
             "background": {"background": final.background},
@@ -201,10 +204,6 @@ class NineStep(Engine[NineStepSettings, Crop]):
             if placed := self._place(steps):
                 stages.append((f"{number} {name}", self._paint(steps, placed).image))
         return stages
-
-
-def _white(view: View) -> Pixels:
-    return np.full((view.height, view.width), 255, np.uint8)
 
 
 def _hidden_share(background: Pixels, mask: Pixels, grey: int, contrast: int) -> float:

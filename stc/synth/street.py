@@ -55,6 +55,7 @@ class Wall:
     image: Pixels
     spaces: Spaces
     mask: Pixels | None
+    calm: float
     signs: int = 0
     least_em: float = math.inf
     words: list[Word] = field(default_factory=list)
@@ -65,6 +66,7 @@ class Street(Engine[StreetSettings, Scene]):
     def __init__(self, settings: StreetSettings) -> None:
         super().__init__(settings)
         self._phrases = Phrases(self, settings.text)
+        self._outlined = settings.paint.model_copy(update={"outline": 1.0})  # for text on a textured surface
         self._kinds = Weighted(settings.kinds.items())
 
     def attempt(self, dice: Dice, index: int) -> Scene | None:
@@ -80,15 +82,21 @@ class Street(Engine[StreetSettings, Scene]):
     def add_signs(
         self, dice: Dice, index: int, image: Pixels, most: int, fewest: int = 0, keep_clear: Sequence[Polygon] = ()
     ) -> Wall:
-        """Try `most` signs, then ever smaller ones until there are `fewest`. Each is whole, and over no other."""
+        """Try `most` signs, then smaller ones on busier ground until there are `fewest`. Each is whole, and over no other."""
         settings = self.settings
-        wall = Wall(image, Spaces(image, keep_clear), np.zeros(image.shape[:2], np.uint8) if settings.masks else None)
+        wall = Wall(
+            image,
+            Spaces(image, keep_clear),
+            np.zeros(image.shape[:2], np.uint8) if settings.masks else None,
+            settings.calm,
+        )
         smallest, largest = settings.size
         for number in range(most + _TRIES_PER_SIGN * fewest):
             if number >= most:
                 if wall.signs >= fewest:
                     break
-                largest = max(smallest, 0.9 * largest)
+                largest = max(smallest, 0.98 * largest)
+                wall.calm *= 1.03
             kind = self._kinds.draw(dice)
             em = dice.log_uniform(smallest, min(largest, 2.2 * smallest) if kind == "print" else largest)
             sign = Sign.sample(dice, kind, self._phrases, self.typefaces)
@@ -111,7 +119,7 @@ class Street(Engine[StreetSettings, Scene]):
             angle=dice.spread(math.radians(settings.rotation * (1 if dice.chance(0.2) else 0.25))),
         )
         view = View(warp, (0, 0, width, height), (1, 1, 1, 1))
-        space = wall.spaces.take(dice, view.width, view.height, math.inf if settings.boards else settings.calm)
+        space = wall.spaces.take(dice, view.width, view.height, math.inf if settings.boards else wall.calm)
         if space is None:
             return
         area = np.s_[space.y : space.y + view.height, space.x : space.x + view.width]
@@ -123,7 +131,8 @@ class Street(Engine[StreetSettings, Scene]):
             planes += (board.apply(view.width, view.height, 3) - planes) * opacity
         else:
             ground, deviation = Colour.of(*cv2.mean(wall.image[area])[:3]), space.deviation
-        paint = Paint.sample(dice, settings.paint, ground.grey, min(127, settings.min_contrast + 1.5 * deviation))
+        paints = self._outlined if deviation > 0.7 * settings.calm else settings.paint
+        paint = Paint.sample(dice, paints, ground.grey, min(127, settings.min_contrast + 1.5 * deviation))
         paint.suited_to(ground).apply(planes, mask, min(block.em, 60))
         wall.image[area] = to_pixels(planes)
         corner = complex(space.x, space.y)

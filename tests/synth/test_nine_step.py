@@ -38,7 +38,7 @@ def test_simple_and_wild_units_are_set_apart(tmp_path, words):
 
 
 def test_the_ablations(tmp_path, words):
-    assert {(s.grey, s.background) for s in draws("nine-step-black-on-white", 99, lexicon=words)} == {(0, None)}
+    assert {(s.grey, s.background) for s in draws("nine-step-black-on-white", 99, lexicon=words)} == {(0, 255)}
     one_font = draws("nine-step-one-font", 99, lexicon=words)
     assert {(s.layout.faces[0].path.name, s.stroke) for s in one_font} == {("NotoSansTC_500Medium.ttf", 0)}
     flat = draws("nine-step-no-distortion", 99, lexicon=words)
