@@ -14,10 +14,10 @@ from stc.read.runtime import Runtime
 from stc.text.ctc import Frame, decode
 from stc.text.prior import Prior
 
-SURE = 0.8  # a reading whose every character is this likely needs no second look
-LOST = 0.75  # below this clarity the text may be turned
+SURE = 0.65  # a reading whose every character is this likely needs no second look
+LOST = 0.75  # below this clarity the text may be upside down
 TURN_PENALTY = 0.8  # how much surer a turned reading must be
-STRETCHES = (0.75, 1.35)
+STRETCHES = (1.35, 0.75)
 _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
 
@@ -59,11 +59,15 @@ class Recognizer:
         best = self.look(crop, Pose(vertical=height > 1.3 * width))
         if _is_sure(best) or int(crop.max()) - int(crop.min()) < _FLAT:
             return best
-        for pose in _other_poses(height / width, best.clarity < LOST):
+        for pose in _other_poses(height / width):
             best = max(best, self.look(crop, pose), key=_merit)
         for stretch in STRETCHES:
-            if not _is_sure(best):
-                best = max(best, self.look(crop, best.pose, stretch), key=_merit)
+            before, again = best, self.look(crop, best.pose, stretch)
+            best = max(before, again, key=_merit)
+            if _is_sure(best) or again.text.lower() == before.text.lower():
+                break
+        if best.clarity < LOST and height <= 1.3 * width:
+            best = max(best, self.look(crop, Pose(False, 2)), key=_merit)
         return best
 
     def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:
@@ -91,13 +95,10 @@ def _merit(reading: Reading) -> float:
     return each - TURN_PENALTY * bool(reading.pose.turns)
 
 
-def _other_poses(tallness: float, lost: bool) -> Iterator[Pose]:
+def _other_poses(tallness: float) -> Iterator[Pose]:
+    if 0.9 < tallness <= 1.3:  # two wide characters, one above the other
+        yield Pose(True)
+    if 1.3 < tallness < 5:  # one narrow character
+        yield Pose(False)
     if tallness > 1.3:
-        if tallness < 5:  # one narrow character
-            yield Pose(False)
         yield from (Pose(False, 1), Pose(False, 3))
-    else:
-        if tallness > 0.9:  # two wide characters, one above the other
-            yield Pose(True)
-        if lost:
-            yield Pose(False, 2)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from stc.text.prior import Prior
 
-BEAM = 8
-PRUNE = 0.01
+BEAM = 5
+PRUNE = 0.03
 BLANK_POWER = 3.5  # a character that is surely there should not be dropped because it is hard to name
 PRIOR_WEIGHT = 0.4
 
@@ -67,25 +67,24 @@ def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prio
     }
     # The best prefix has weight 1. A path far below its best next step is not worth the prior's time.
     hopeless = PRUNE * max(blank, frame.candidates[0][1] if frame.candidates else 0)
+    inked = max(1 - frame.blank, 0.6)  # a character that straddles two frames is no less sure
     for text, prefix in beam.items():
         for character, probability in frame.candidates:
-            weight = prefix.closed + prefix.open
+            weight, sureness = prefix.closed + prefix.open, probability / inked
             if weight * probability < hopeless:
                 break
             if adjacent and text[-1:] == character:  # with no blank between, this is still the same character
                 same = grown[text]
                 same.open += prefix.open * probability
-                if prefix.open > prefix.closed and probability > same.confidences[-1]:
-                    same.confidences = (*same.confidences[:-1], probability)
+                if prefix.open > prefix.closed and sureness > same.confidences[-1]:
+                    same.confidences = (*same.confidences[:-1], sureness)
                 weight = prefix.closed
             gain, state = prior.step(prefix.state, character) if prior else (0, "")
             weight *= probability * math.exp(PRIOR_WEIGHT * gain)
             longer = grown.get(text + character)
             if longer is None or weight > longer.closed + longer.open:  # the likelier path places the character
                 closed, opened = (longer.closed, longer.open) if longer else (0, 0)
-                longer = _Prefix(
-                    (*prefix.frames, frame.number), (*prefix.confidences, probability), state, closed, opened
-                )
+                longer = _Prefix((*prefix.frames, frame.number), (*prefix.confidences, sureness), state, closed, opened)
                 grown[text + character] = longer
             longer.open += weight
     return grown

@@ -43,8 +43,11 @@ def export(part: Part, examples: list[dict[str, Array]]) -> None:
     with tempfile.TemporaryDirectory() as scratch, _quiet():
         exact, fixed, final = (Path(scratch, f"{name}.onnx") for name in ("exact", "fixed", "final"))
         _trace(store.load(part).eval(), examples[0], exact)
+        model = onnx.load(exact)
+        _unshare(model.graph)
+        onnx.save(model, exact)
         # The output layers are tiny, and rounding them would coarsen every probability.
-        heads = [node.name for node in _heads(onnx.load(exact).graph)]
+        heads = [node.name for node in _heads(model.graph)]
         quantization.quantize_dynamic(exact, fixed, op_types_to_quantize=["MatMul"], **_WEIGHTS)
         quantization.quantize_static(
             fixed,
@@ -69,6 +72,15 @@ def _trace(net: nn.Module, example: dict[str, Array], path: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
+
+
+def _unshare(graph: onnx.GraphProto) -> None:
+    """The exporter stores equal tensors once. A convolution whose bias is such an alias would stay in float."""
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    for node in [node for node in graph.node if node.op_type == "Identity" and node.input[0] in stored]:
+        graph.initializer.append(stored[node.input[0]])
+        graph.initializer[-1].name = node.output[0]
+        graph.node.remove(node)
 
 
 def _heads(graph: onnx.GraphProto) -> list[onnx.NodeProto]:

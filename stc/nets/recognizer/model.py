@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
 CANDIDATES = 8  # classes kept for each frame
-_LEAST_INK = 0.02  # frames less likely than this to hold a character skip the classifier, the largest layer
+_LEAST_INK = 0.06  # frames less likely than this to hold a character skip the classifier, the largest layer
 
 
 class Conv(nn.Module):
