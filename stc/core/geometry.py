@@ -34,6 +34,11 @@ def sides(polygon: Polygon) -> tuple[Array, Array]:
     return polygon[:half], polygon[half:][::-1]
 
 
+def flip(polygon: Polygon) -> Polygon:
+    """The same corners the other way round, which turns a column's long sides into a top and a bottom, and back."""
+    return np.roll(polygon[::-1], 1, 0)
+
+
 def extent(polygon: Polygon) -> tuple[float, float]:
     """Width along the middle, and mean height."""
     top, bottom = sides(polygon)
@@ -56,10 +61,10 @@ def _sides_at(polygon: Polygon, distances: Array) -> tuple[Array, Array]:
 
 
 def section(polygon: Polygon, start: float, end: float) -> Polygon:
-    """The part between two fractions of the width."""
+    """The part between two fractions of the width, which may reach past its ends."""
     knots = _distances(*sides(polygon))
     start, end = start * knots[-1], end * knots[-1]
-    top, bottom = _sides_at(polygon, np.array([start, *knots[(knots > start) & (knots < end)], end]))
+    top, bottom = _sides_at(polygon, np.array([start, *knots[1:-1][(knots[1:-1] > start) & (knots[1:-1] < end)], end]))
     return np.concatenate([top, bottom[::-1]])
 
 

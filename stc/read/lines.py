@@ -7,19 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from stc.core.arrays import Array, Polygon
-from stc.core.geometry import enclosing_quad, extent, section, sides
+from stc.core.geometry import enclosing_quad, extent, flip, section, sides
 from stc.core.page import Line, Word
 from stc.read.recognizer import Reading
 from stc.text.scripts import WORD, is_wide
 
-CALIBRATION = 0.5  # power that turns the product of a word's probabilities into its chance of being right
+CALIBRATION = 0.4  # power that turns the product of a word's probabilities into its chance of being right
 _WIDEST_GAP = 1.2  # between the words of a line, in text heights
 _WIDEST_HAN_GAP = 0.5  # Han runs any further apart keep a space between them
-
-
-def _flip(polygon: Polygon) -> Polygon:
-    """The same corners the other way round, which turns a column's long sides into a top and a bottom, and back."""
-    return np.roll(polygon[::-1], 1, 0)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,7 +32,7 @@ class Run:
         if vertical or turns % 2:
             polygon = polygon if len(polygon) == 4 else enclosing_quad(polygon)
         outline = np.roll(polygon, -turns * len(polygon) // 4, 0) if turns else polygon
-        outline = _flip(outline) if vertical else outline
+        outline = flip(outline) if vertical else outline
         words = []
         matches = list(WORD.finditer(reading.text))
         for number, match in enumerate(matches):
@@ -46,7 +41,7 @@ class Run:
             end = _edge(reading, last, last + 1) if number < len(matches) - 1 else 1
             part = section(outline, start, end) if len(matches) > 1 else outline
             confidence = math.prod(reading.confidences[first : last + 1]) ** CALIBRATION
-            words.append(Word(match[0], _flip(part) if vertical else part, confidence))
+            words.append(Word(match[0], flip(part) if vertical else part, confidence))
         return cls(" ".join(reading.text.split()), outline, vertical, words)
 
 
@@ -103,7 +98,7 @@ def _join(chain: list[tuple[Run, float]]) -> Line:
     for run, gap in chain[1:]:
         joined = gap < _WIDEST_HAN_GAP and is_wide(text[-1]) and is_wide(run.text[0])
         text += run.text if joined else " " + run.text
-    return Line(text, _flip(outline) if first.vertical else outline, confidence, words)
+    return Line(text, flip(outline) if first.vertical else outline, confidence, words)
 
 
 def _outline(parts: list[Polygon]) -> Polygon:

@@ -5,16 +5,19 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from stc.core.arrays import Pixels
-from stc.core.geometry import extent, shapes, straighten
+from stc.core.arrays import Pixels, Polygon
+from stc.core.geometry import extent, flip, section, shapes, straighten
 from stc.core.images import to_grey
 from stc.core.page import Word
 from stc.read.lines import Run
-from stc.read.recognizer import Recognizer
+from stc.read.recognizer import SURE, Recognizer
+from stc.text.scripts import is_wide
 
 MARGIN = 0.08  # around a detected word, as a share of its thickness
 LEAST_CLARITY = 0.45  # a reading whose characters are on average less likely is junk
 LEAST_EVIDENCE = 1.4  # and so is one that the detector and the recogniser both half doubt
+_THICKEST = 96  # pixels; a crop needs no more
+_CLOSING = "。，、！？：；」』）"
 
 
 def read_photo(image: Pixels, found: list[list[Word]], recognizer: Recognizer) -> list[Run]:
@@ -22,23 +25,38 @@ def read_photo(image: Pixels, found: list[list[Word]], recognizer: Recognizer) -
     grey = to_grey(image)
     kept: list[Run] = []
     for words in found:
-        runs = [run for word in words if (run := _read(grey, word, recognizer))]
+        taken = shapely.STRtree(shapes([word.polygon for word in words]))
+        runs = [run for word in words if (run := _read(grey, word, recognizer, taken))]
         kept = _merge(kept, runs) if kept and runs else kept + runs
     return kept
 
 
-def _read(grey: Pixels, word: Word, recognizer: Recognizer) -> Run | None:
-    size = extent(word.polygon)
-    margin = MARGIN * min(size)
-    reading = recognizer(straighten(grey, word.polygon, margin, thickest=96))
+def _read(grey: Pixels, word: Word, recognizer: Recognizer, taken: shapely.STRtree) -> Run | None:
+    polygon = word.polygon
+    margin = MARGIN * min(extent(polygon))
+    reading = recognizer(straighten(grey, polygon, margin, _THICKEST))
     letters = sum(map(str.isalnum, reading.text))
     # One or two Latin letters turn up in any texture, so they must be clearer.
     doubt = 0.15 / letters**2 if letters and reading.text.isascii() else 0
     if not letters or reading.clarity < LEAST_CLARITY or reading.clarity + word.confidence - doubt < LEAST_EVIDENCE:
         return None
-    length = size[reading.pose.vertical or reading.pose.turns % 2]
+    if is_wide(reading.text[-1]) and reading.text[-1].isalnum() and not reading.pose.turns:
+        # A closing mark is a speck in a square of its own, which the detector tends to leave out.
+        longer = _lengthen(polygon, reading.pose.vertical)
+        if len(taken.query(shapes([longer])[0], "intersects")) == 1:  # or the mark is the next detection's
+            again = recognizer.look(straighten(grey, longer, margin, _THICKEST), reading.pose)
+            if again.text[:-1] == reading.text and again.text[-1] in _CLOSING and again.confidences[-1] > SURE:
+                polygon, reading = longer, again
+    length = extent(polygon)[reading.pose.vertical or reading.pose.turns % 2]
     places = [(place * (length + 2 * margin) - margin) / length for place in reading.places]
-    return Run.of(word.polygon.clip(0, grey.shape[::-1]), replace(reading, places=places))
+    return Run.of(polygon.clip(0, grey.shape[::-1]), replace(reading, places=places))
+
+
+def _lengthen(polygon: Polygon, vertical: bool) -> Polygon:
+    outline = flip(polygon) if vertical else polygon
+    length, thickness = extent(outline)
+    longer = section(outline, 0, 1 + 0.85 * thickness / length)
+    return flip(longer) if vertical else longer
 
 
 def _merge(old: list[Run], new: list[Run]) -> list[Run]:

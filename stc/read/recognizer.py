@@ -15,7 +15,7 @@ from stc.text.ctc import Frame, decode
 from stc.text.prior import Prior
 
 SURE = 0.65  # a reading whose every character is this likely needs no second look
-LOST = 0.75  # below this clarity the text may be upside down
+LOST = -0.6  # below this merit the text may be upside down
 TURN_PENALTY = 0.8  # how much surer a turned reading must be
 STRETCHES = (1.35, 0.75)
 _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
@@ -57,17 +57,23 @@ class Recognizer:
         """The surest reading of a grey crop."""
         height, width = crop.shape
         best = self.look(crop, Pose(vertical=height > 1.3 * width))
-        if _is_sure(best) or int(crop.max()) - int(crop.min()) < _FLAT:
+        if int(crop.max()) - int(crop.min()) < _FLAT:
             return best
-        for pose in _other_poses(height / width):
+        if not _is_sure(best):
+            best = self._look_again(crop, best)
+        # Capitals read as clear nonsense upside down, so it takes the prior to notice.
+        if _merit(best) < LOST and height <= 1.3 * width:
+            best = max(best, self.look(crop, Pose(False, 2)), key=_merit)
+        return best
+
+    def _look_again(self, crop: Pixels, best: Reading) -> Reading:
+        for pose in _other_poses(crop.shape[0] / crop.shape[1]):
             best = max(best, self.look(crop, pose), key=_merit)
         for stretch in STRETCHES:
             before, again = best, self.look(crop, best.pose, stretch)
             best = max(before, again, key=_merit)
             if _is_sure(best) or again.text.lower() == before.text.lower():
                 break
-        if best.clarity < LOST and height <= 1.3 * width:
-            best = max(best, self.look(crop, Pose(False, 2)), key=_merit)
         return best
 
     def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:

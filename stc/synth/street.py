@@ -82,7 +82,7 @@ class Street(Engine[StreetSettings, Scene]):
     def add_signs(
         self, dice: Dice, index: int, image: Pixels, most: int, fewest: int = 0, keep_clear: Sequence[Polygon] = ()
     ) -> Wall:
-        """Try `most` signs, then smaller ones on busier ground until there are `fewest`. Each is whole, and over no other."""
+        """Try `most` signs, then smaller ones on busier ground until there are `fewest`. None overlaps another."""
         settings = self.settings
         wall = Wall(
             image,
