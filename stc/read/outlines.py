@@ -12,7 +12,7 @@ from stc.core.geometry import enclosing_quad, extent, rectangle
 SHRINK = 0.27  # a core is its word less this share of the word's thickness all round
 CORE_STRIDE = 2
 CORE_THRESHOLD = 0.4
-LEAST_SCORE = 0.55  # mean probability over a core
+LEAST_SCORE = 0.7  # mean probability over a core
 
 
 def find_words(cores: Array, thickness: Array) -> Iterator[tuple[Polygon, float]]:

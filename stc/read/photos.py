@@ -1,6 +1,7 @@
 """Reading a photo's detections, and keeping the ones that hold text."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -10,8 +11,8 @@ from stc.core.geometry import extent, flip, section, shapes, straighten
 from stc.core.images import to_grey
 from stc.core.page import Word
 from stc.read.lines import Run
-from stc.read.recognizer import SURE, Recognizer
-from stc.text.scripts import is_wide
+from stc.read.recognizer import SURE, Reading, Recognizer
+from stc.text.scripts import script_of
 
 MARGIN = 0.08  # around a detected word, as a share of its thickness
 LEAST_CLARITY = 0.45  # a reading whose characters are on average less likely is junk
@@ -20,36 +21,53 @@ _THICKEST = 96  # pixels; a crop needs no more
 _CLOSING = "。，、！？：；」』）"
 
 
+class _Found(NamedTuple):
+    polygon: Polygon
+    margin: float
+    reading: Reading
+
+
 def read_photo(image: Pixels, found: list[list[Word]], recognizer: Recognizer) -> list[Run]:
     """`found` has the detections of each scale. Where scales overlap, the one that reads more wins."""
     grey = to_grey(image)
     kept: list[Run] = []
     for words in found:
-        taken = shapely.STRtree(shapes([word.polygon for word in words]))
-        runs = [run for word in words if (run := _read(grey, word, recognizer, taken))]
+        texts = [text for word in words if (text := _read(grey, word, recognizer))]
+        taken = shapely.STRtree(shapes([text.polygon for text in texts]))
+        runs = [_run(_close(grey, text, recognizer, taken), grey) for text in texts]
         kept = _merge(kept, runs) if kept and runs else kept + runs
     return kept
 
 
-def _read(grey: Pixels, word: Word, recognizer: Recognizer, taken: shapely.STRtree) -> Run | None:
-    polygon = word.polygon
-    margin = MARGIN * min(extent(polygon))
-    reading = recognizer(straighten(grey, polygon, margin, _THICKEST))
+def _read(grey: Pixels, word: Word, recognizer: Recognizer) -> _Found | None:
+    margin = MARGIN * min(extent(word.polygon))
+    reading = recognizer(straighten(grey, word.polygon, margin, _THICKEST))
     letters = sum(map(str.isalnum, reading.text))
     # One or two Latin letters turn up in any texture, so they must be clearer.
     doubt = 0.15 / letters**2 if letters and reading.text.isascii() else 0
     if not letters or reading.clarity < LEAST_CLARITY or reading.clarity + word.confidence - doubt < LEAST_EVIDENCE:
         return None
-    if is_wide(reading.text[-1]) and reading.text[-1].isalnum() and not reading.pose.turns:
-        # A closing mark is a speck in a square of its own, which the detector tends to leave out.
-        longer = _lengthen(polygon, reading.pose.vertical)
-        if len(taken.query(shapes([longer])[0], "intersects")) == 1:  # or the mark is the next detection's
-            again = recognizer.look(straighten(grey, longer, margin, _THICKEST), reading.pose)
-            if again.text[:-1] == reading.text and again.text[-1] in _CLOSING and again.confidences[-1] > SURE:
-                polygon, reading = longer, again
+    return _Found(word.polygon, margin, reading)
+
+
+def _close(grey: Pixels, found: _Found, recognizer: Recognizer, taken: shapely.STRtree) -> _Found:
+    """Look past the end of Chinese text for a closing mark: the detector tends to leave that speck out."""
+    polygon, margin, reading = found
+    if script_of(reading.text[-1]) != "zh" or reading.pose.turns:
+        return found
+    longer = _lengthen(polygon, reading.pose.vertical)
+    if len(taken.query(shapes([longer])[0], "intersects")) > 1:  # any mark is the next text's
+        return found
+    again = recognizer.look(straighten(grey, longer, margin, _THICKEST), reading.pose)
+    closed = again.text[:-1] == reading.text and again.text[-1] in _CLOSING and again.confidences[-1] > SURE
+    return _Found(longer, margin, again) if closed else found
+
+
+def _run(found: _Found, image: Pixels) -> Run:
+    polygon, margin, reading = found
     length = extent(polygon)[reading.pose.vertical or reading.pose.turns % 2]
     places = [(place * (length + 2 * margin) - margin) / length for place in reading.places]
-    return Run.of(polygon.clip(0, grey.shape[::-1]), replace(reading, places=places))
+    return Run.of(polygon.clip(0, image.shape[::-1]), replace(reading, places=places))
 
 
 def _lengthen(polygon: Polygon, vertical: bool) -> Polygon:
