@@ -89,4 +89,5 @@ def _is_simplified(character: str) -> bool:
 
 @cache
 def _traditional() -> frozenset[str]:
-    return frozenset(big5(common=True) + HAN_VARIANTS) - frozenset("况决冲减温双庄厦厨猪葱粮烟却献凉于与")
+    """涂 is a surname. The variants taken out appear on signs, but in a word list they nearly always mean Simplified."""
+    return frozenset(big5(common=True) + HAN_VARIANTS + "涂") - frozenset("况决冲减温双厦厨猪葱粮烟却献凉")

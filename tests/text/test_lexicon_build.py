@@ -63,6 +63,14 @@ def test_filters(run, tmp_path, options, words):
     assert run("lexicon", "build", source, *options).out.split() == words.split()
 
 
+def test_names_are_not_taken_for_simplified(run, tmp_path):
+    assert run("lexicon", "build", write(tmp_path / "w.txt", "于右任\n南庄\n涂醒哲\n体育\n")).out.split() == [
+        "于右任",
+        "南庄",
+        "涂醒哲",
+    ]
+
+
 def test_it_works_in_a_pipe_whatever_the_locale():
     command = [sys.executable, "-m", "stc", "lexicon", "build", "-", "--counts"]
     done = subprocess.run(command, input="茶\n茶\n".encode(), capture_output=True, env={"PYTHONIOENCODING": "ascii"})
