@@ -23,7 +23,7 @@ from stc.read.recognizer import Recognizer
 from stc.read.runtime import check_device, open_runtime
 from stc.text.ngrams import Ngrams
 from stc.text.prior import Prior
-from stc.text.scripts import parse_languages, script_of
+from stc.text.scripts import owner_of, parse_languages
 
 _SURE_DETECTION = 0.9
 
@@ -99,7 +99,7 @@ def _allowed(charset: str, lang: str | Collection[str] | None, allow: str | None
     allowed = np.ones(len(charset), np.float32)
     if lang:
         scripts = {None, *parse_languages(lang)}
-        allowed *= [script_of(character) in scripts for character in charset]
+        allowed *= [owner_of(character) in scripts for character in charset]
     if allow is not None:
         allowed *= [character in allow for character in charset]
     if not allowed.any():

@@ -63,7 +63,9 @@ class Recognizer:
             best = self._look_again(crop, best)
         # Capitals read as clear nonsense upside down, so it takes the prior to notice.
         if _merit(best) < LOST and height <= 1.3 * width:
-            best = max(best, self.look(crop, Pose(False, 2)), key=_merit)
+            turned = self.look(crop, Pose(False, 2))
+            if _merit(turned) > max(_merit(best), LOST - TURN_PENALTY):
+                return turned
         return best
 
     def _look_again(self, crop: Pixels, best: Reading) -> Reading:

@@ -89,5 +89,5 @@ def _is_simplified(character: str) -> bool:
 
 @cache
 def _traditional() -> frozenset[str]:
-    """涂 is a surname. The variants taken out appear on signs, but in a word list they nearly always mean Simplified."""
+    """涂 is a surname. The variants taken out appear on signs, but in a word list they mostly mean Simplified."""
     return frozenset(big5(common=True) + HAN_VARIANTS + "涂") - frozenset("况决冲减温双厦厨猪葱粮烟却献凉")

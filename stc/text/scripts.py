@@ -43,6 +43,11 @@ def script_of(character: str) -> Language | None:
     return language if language != "en" or character.isalpha() else None
 
 
+def owner_of(character: str) -> Language | None:
+    """As `script_of`, but a script's own punctuation and numerals belong to it too."""
+    return script_of(character) or ("zh" if is_wide(character) else "am" if "\u1360" <= character <= "\u137c" else None)
+
+
 def language_of(text: str) -> Language:
     """Han or Ethiopic wins over the Latin letters mixed into it."""
     return "zh" if _CHINESE.search(text) else "am" if _ETHIOPIC.search(text) else "en"

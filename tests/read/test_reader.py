@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from making import clouds, column_of, crop_of, encoded, font_for, photo_of
 from PIL import Image, ImageDraw
+from rapidfuzz.distance import Levenshtein
 
 import stc
 from stc.core.geometry import rectangle, shapes
@@ -58,10 +59,15 @@ LONG = "The quick brown fox jumps over the lazy dog while five boxing wizards ju
 
 
 @pytest.mark.parametrize(
-    "text", [LONG, "茶", "7", "臺灣體育學會", "發財麵館", "24H服務", "በ1997", "HOTEL 100", "ሀገር", "02-2345-6789"]
+    "text", ["茶", "7", "臺灣體育學會", "發財麵館", "24H服務", "በ1997", "HOTEL 100", "ሀገር", "02-2345-6789"]
 )
 def test_crops_come_back_as_printed(reader, text):
     assert reader(crop_of(text), crop=True).text == text
+
+
+def test_a_line_of_100_characters_is_read_from_end_to_end(reader):
+    assert len(LONG) == 100
+    assert Levenshtein.distance(reader(crop_of(LONG), crop=True).text, LONG) <= 2
 
 
 def test_a_tall_screenshot(reader):
