@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import logging
 import os
 import re
 import zipfile
@@ -16,6 +17,8 @@ from stc.core.errors import StcError, UsageError
 
 _PACKAGE = Path(__file__).parent.parent
 PARTIAL = ".partial"
+
+log = logging.getLogger(__name__)
 
 
 def starter(name: str) -> Path:
@@ -78,6 +81,10 @@ def number_lines(file: TextIO) -> Iterator[tuple[int, str]]:
             raise UnicodeError
         if line.strip():
             yield number, line.rstrip("\n")
+
+
+def report_header(name: object, first_row: int) -> None:
+    log.warning("%s:%d: took what stands above this line for a header", name, first_row)
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:

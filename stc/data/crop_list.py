@@ -2,13 +2,13 @@
 
 import csv
 import json
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
 from stc.core.errors import StcError
+from stc.core.files import report_header
 from stc.core.images import SUFFIXES
 from stc.data.samples import Fault, LabelledCrop, Listed, clean_name, clean_text
 
@@ -36,8 +36,6 @@ _TEXT_HEADINGS = {
     "標籤",
 }
 
-log = logging.getLogger(__name__)
-
 
 class _Layout(NamedTuple):
     delimiter: str
@@ -48,7 +46,7 @@ class _Layout(NamedTuple):
 
 def row(name: str, text: str) -> str:
     """Text is stored as it is, but for the rare one that would read as a spreadsheet's quoting."""
-    return f"{name}\t{text}\n" if unquote(text) == text else '{}\t"{}"\n'.format(name, text.replace('"', '""'))
+    return f"{name}\t{text}\n" if _unquote(text) == text else '{}\t"{}"\n'.format(name, text.replace('"', '""'))
 
 
 def dictionary(characters: Iterable[str]) -> bytes:
@@ -63,7 +61,7 @@ def read(source: Listed) -> Iterator[LabelledCrop | Fault]:
         return
     start, layout = _find_layout(head, source.labels)
     if 0 < start < len(head):
-        log.warning("%s:%d: took what stands above this line for a header", source.labels, head[start][0])
+        report_header(source.labels, head[start][0])
     for number, line in chain(head[start:], rest):
         try:
             names, text = _parse(line, layout)
@@ -107,15 +105,20 @@ def _find_layout(head: list[tuple[int, str]], labels: str) -> tuple[int, _Layout
 
 def _cells(line: str, delimiter: str, strict: bool = False) -> list[str]:
     if delimiter == "\t" and line[0] != '"':
-        return [unquote(cell) for cell in line.split("\t")] if '""' in line else line.split("\t")
+        return [_unquote(cell) for cell in line.split("\t")] if '""' in line else line.split("\t")
     return next(
         csv.reader([line.strip(" ")], delimiter=delimiter, strict=strict, skipinitialspace=f'{delimiter} "' in line)
     )
 
 
-def unquote(cell: str) -> str:
+def _unquote(cell: str) -> str:
     """A spreadsheet quotes a cell that has quotes in it, and doubles them. Other quotes in a TSV are the text's own."""
-    return cell[1:-1].replace('""', '"') if '""' in cell[1:-1] and re.fullmatch(r'"([^"]|"")*"', cell) else cell
+    return strip_quoting(cell) if '""' in cell[1:-1] else cell
+
+
+def strip_quoting(cell: str) -> str:
+    """The content of a cell that is quoted as in a CSV. Any other cell is unchanged."""
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell
 
 
 def _parse(line: str, layout: _Layout) -> tuple[list[str], str]:

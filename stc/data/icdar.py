@@ -3,16 +3,16 @@
 A row alone is ambiguous, since its text may be a number or hold commas. The set's other rows settle it.
 """
 
-import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from stc.core.files import report_header
 from stc.core.geometry import enclosing_quad, rectangle
 from stc.core.page import Word
-from stc.data.crop_list import unescape
+from stc.data.crop_list import strip_quoting, unescape
 from stc.data.pairing import Paired
 from stc.data.samples import DONT_CARE, MAX_COORDINATE, Fault, LabelledPhoto, clean_text
 
@@ -20,8 +20,6 @@ _NUMBER = r' *"?(-?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)"?'
 _FIELDS = {d: re.compile(rf"{_NUMBER}(?: *{d}|\s*$)") for d in ",;\t "}
 _CONFIDENCE = re.compile(r"0\.[0-9]+|1\.0+")
 ROW = re.compile(rf"(?:{_NUMBER} *[,;\t ]){{3}}{_NUMBER}")
-
-log = logging.getLogger(__name__)
 
 
 class _Row(NamedTuple):
@@ -43,8 +41,8 @@ class _Row(NamedTuple):
     def after(self, count: int) -> str:
         text = self.line[self.fields[count - 1].end() if count else 0 :].strip()
         # A spreadsheet quotes every cell, or only those with a comma or a quote.
-        if count > 4 and re.fullmatch(r'"([^"]|"")*"', text) and (self.line[0] == '"' or re.search('[,"]', text[1:-1])):
-            return text[1:-1].replace('""', '"')
+        if count > 4 and (self.line[0] == '"' or re.search('[,"]', text[1:-1])):
+            return strip_quoting(text)
         return text
 
     @property
@@ -87,7 +85,7 @@ def _rows(source: Paired, lines: list[tuple[int, str]]) -> list[_Row]:
     # A title or a header has few numbers of its own. A row with a damaged one has more, and is reported.
     start = next((i for i, (_, line) in enumerate(lines) if len(re.findall(r"(?<![a-zA-Z_\d])\d+", line)) > 3), 0)
     if start and not ROW.match(lines[0][1]) and not re.match(_NUMBER + "[,;]", lines[0][1]):
-        log.warning("%s:%d: took what stands above this line for a header", source.labels, lines[start][0])
+        report_header(source.labels, lines[start][0])
         lines = lines[start:]
     if len(lines) > 1 and all(line.endswith(",") for _, line in lines):  # an empty last column
         lines = [(number, line[:-1]) for number, line in lines]

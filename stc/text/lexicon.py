@@ -1,7 +1,6 @@
 """Word lists: one word or phrase a line, with an optional count."""
 
 import csv
-import logging
 import math
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -10,15 +9,13 @@ from pathlib import Path
 from typing import TypeAlias
 
 from stc.core.errors import StcError
-from stc.core.files import find_files, locate, read_lines, reading, starter
+from stc.core.files import find_files, locate, read_lines, reading, report_header, starter
 
 Lexicon: TypeAlias = dict[str, float]  # word -> count, in file order
 Lines: TypeAlias = list[tuple[int, str]]
 
 MAX_WORD_LENGTH = 200
 HEAD = 20  # rows from which a file's layout is told
-
-log = logging.getLogger(__name__)
 
 
 def as_count(cell: str) -> float | None:
@@ -45,7 +42,7 @@ def counted_layout(path: Path, head: Lines) -> tuple[str, int] | None:
             start = counted.index(True)
             start = start if all(counted[start:]) else 0
             if start:
-                log.warning("%s:%d: took what stands above this line for a header", path, head[start][0])
+                report_header(path, head[start][0])
             return delimiter, start
     return None
 
