@@ -57,7 +57,7 @@ class _Form(NamedTuple):
     @classmethod
     def of(cls, rows: Sequence[_Row], polygons: bool) -> "_Form":
         pairs = [len(row.fields) // 2 for row in rows if row.fields]
-        texts = any(row.worded for row in rows if row.fields)
+        texts = any(row.worded or len(row.fields) % 2 for row in rows if row.fields)
         if not polygons and pairs.count(2) > len(pairs) / 2:
             return cls(4, texts)
         return cls(0 if polygons or max(pairs, default=0) > 5 else 8, texts)
@@ -101,9 +101,8 @@ def _word(row: _Row, form: _Form, scored: bool) -> Word:
         and form.texts
         and not row.worded
         and re.search(r",[0-9]{3}\s*$", row.line)
-        and row.fields[-1][1][0] == "0"
     ):
-        count -= 2  # no coordinate starts with 0, so this is a text such as 1,000
+        count -= 2  # the other rows have text, so this is one such as 1,500
     if form.coordinates == 8 and found == 10 and not form.texts:
         count = found if row.fields[-1][1][0] != "0" or len(row.fields[-1][1]) != 3 else 8
     if found < count or count < (form.coordinates or 6):

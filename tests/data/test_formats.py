@@ -134,6 +134,12 @@ def test_photo_formats(tmp_path, name, text, zipped):
     assert open_set(path).photos[0].load().shape == (30, 60, 3)
 
 
+@pytest.mark.parametrize(("name", "other"), [("gt_1.txt", "25"), ("poly_gt_1.txt", "tea")])
+def test_a_number_with_a_comma_is_text(tmp_path, name, other):
+    write(tmp_path / name, f"1,2,9,2,9,8,1,8,1,500\n1,2,9,2,9,8,1,8,{other}\n")
+    assert photos(tmp_path) == [[("1,500", False, SQUARE), (other, False, SQUARE)]]
+
+
 def test_icdars_images_lie_beside_its_labels(tmp_path):
     write(tmp_path / "ch4_training_gt/gt_img_1.txt", "1,2,9,2,9,8,1,8,a\n")
     picture(tmp_path / "ch4_training_images/img_1.jpg", (11, 11))
