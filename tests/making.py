@@ -1,6 +1,7 @@
 """Inputs that the tests make for themselves."""
 
 import io
+import json
 
 import numpy as np
 from fontTools.fontBuilder import FontBuilder
@@ -108,3 +109,19 @@ def files(folder):
 def clouds(size=(640, 480), seed=0):
     coarse = np.random.default_rng(seed).integers(0, 255, (9, 12, 3), np.uint8)
     return Image.fromarray(coarse).resize(size, Image.BICUBIC)
+
+
+def crop_set(folder, texts):
+    for i, text in enumerate(texts):
+        crop_of(text, 28 + i % 20).save(write(folder / f"{i}.png", ""))
+    write(folder / "labels.tsv", "".join(f"{i}.png\t{text}\n" for i, text in enumerate(texts)))
+    return folder
+
+
+def settings(**values):
+    """`--set` options. A double underscore stands for a dot."""
+    return [part for key, value in values.items() for part in ("--set", f"{key.replace('__', '.')}={value}")]
+
+
+def metrics(folder):
+    return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]

@@ -9,9 +9,10 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from stc.cli.options import limit_threads
 from stc.cli.tables import Listing, print_table
 
-app = Typer(name="data", help="Convert, split and inspect labelled sets.")
+app = Typer(name="data", help="Convert, split, augment and inspect labelled sets.")
 log = logging.getLogger(__name__)
 
 
@@ -80,6 +81,35 @@ def split(
             log.info("%s: %d images", out / name, count)
     if len(tested) < 0.9 * test_share * len(samples) - 1:
         log.warning("The test part is smaller than asked: the rest hold characters that training would then lack")
+
+
+@app.command()
+def augment(
+    data: Data,
+    out: Out,
+    copies: Annotated[int, Option(min=1, max=378, help="Variants of each crop. Fewer are drawn at random.")] = 378,
+    seed: Annotated[int, Option(help="The same seed gives the same images.")] = 0,
+    format: FormatOption = Format.FOLDER,
+    workers: Annotated[int | None, Option(min=1, max=1024, help="Processes. Default: one for each core.")] = None,
+) -> None:
+    """Write each crop with its variants: 24 distorted, 24 stretched and 6 in perspective, at each of seven scales.
+
+    Photos are cut into words first.
+
+    Example: `stc data augment my-crops --format lmdb --out more-crops`
+    """
+    limit_threads(1)
+    from tqdm import tqdm
+
+    from stc.core.parallel import cores
+    from stc.data.sets import open_set
+    from stc.data.writing import entries, new_folder, write_set
+    from stc.synth import augmenting
+
+    crops = entries(tqdm(open_set(data).samples, unit="image", disable=None, delay=1), cut=True)
+    with new_folder(out) as scratch:
+        count = write_set(augmenting.augment(crops, copies, seed, workers or cores()), scratch, format, True, out)
+    log.info("Wrote %d images to %s", count, out)
 
 
 @app.command()

@@ -94,7 +94,8 @@ def _read(truth: "LabelledSet", model: Path, device: str, threads: int | None) -
 
     from stc.core.parallel import cores, map_threads
     from stc.data.photo_set import as_crop
-    from stc.data.samples import LabelledPhoto, Sample
+    from stc.data.samples import Sample
+    from stc.read.labelled import read_sample
     from stc.read.reader import Reader
 
     reader = Reader(model, device=device, threads=1)
@@ -102,8 +103,7 @@ def _read(truth: "LabelledSet", model: Path, device: str, threads: int | None) -
         sample.require_image()
 
     def read(sample: Sample) -> Sample:
-        page = reader(sample.load(grey=bool(truth.crops)), crop=bool(truth.crops))
-        photo = LabelledPhoto(sample.name, sample.source, sample.line, page.words, page.lines)
+        photo = read_sample(reader, sample)
         return as_crop(photo) if truth.crops else photo
 
     readings = map_threads(read, truth.samples, threads or cores())

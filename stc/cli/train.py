@@ -1,6 +1,7 @@
 """`stc train`."""
 
 import math
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -18,11 +19,17 @@ from stc.cli.options import (
     limit_threads,
     overrides,
 )
+from stc.cli.tables import print_table
+
+_RECIPES = (
+    "`recognizer` (the default), `detector`, `fine-tune`, `tps-resnet-bilstm-ctc`, `octave-spotter`, "
+    "one of their variants, or a TOML file."
+)
 
 
 def train(
     out: Annotated[Path, Option(help="Folder for the run and its model.")],
-    recipe: Annotated[str | None, Option(help="`recognizer` (the default), `detector`, or a TOML file.")] = None,
+    recipe: Annotated[str | None, Option(help=_RECIPES)] = None,
     data: Annotated[list[Path] | None, Option(help="Labelled set to mix with the rendered text.")] = None,
     val: Annotated[list[Path] | None, Option(help="Labelled set to validate on.")] = None,
     lexicon: Lexicons = None,
@@ -39,14 +46,17 @@ def train(
 ) -> None:
     """Train a model on text rendered on the fly, mixed with any labelled sets.
 
-    Example: `stc train --recipe recognizer --data my-crops --init built-in --max-minutes 20 --out run`
+    Example: `stc train --recipe fine-tune --data my-set --out run`
     """
+    deadline = math.inf if max_minutes is None else time.monotonic() + 60 * max_minutes
     limit_threads(threads)
     from stc.train import run
 
     material = {"synth.lexicon": lexicon, "synth.fonts": fonts, "synth.backgrounds": backgrounds, "synth.seed": seed}
     settings = overrides(assignments, {"data": data, "val": val, "init": init, "seed": seed, **material})
-    minutes = math.inf if max_minutes is None else max_minutes
-    run.train(
-        recipe, out, settings, resume=resume, max_minutes=minutes, device=device, threads=threads, workers=workers
+    changes = run.train(
+        recipe, out, settings, resume=resume, deadline=deadline, device=device, threads=threads, workers=workers
     )
+    if changes:
+        rows = ((a.set, a.measure.replace("_", " "), a.count, f"{a.value:.1%}", f"{b.value:.1%}") for a, b in changes)
+        print_table(["set", "measure", "count", "before", "after"], rows)

@@ -13,7 +13,10 @@ FORMAT_VERSION = 1
 BUILT_IN = Path(__file__).parent.parent / "weights"
 PRIOR_FILE = "prior.npz"
 
-PartName: TypeAlias = Literal["recognizer", "detector"]
+TPS, SPOTTER = "tps-resnet-bilstm-ctc", "octave-spotter"
+
+PartName: TypeAlias = Literal["recognizer", "detector", "spotter"]
+PARTS: dict[str, PartName] = {"recognizer": "recognizer", "detector": "detector", TPS: "recognizer", SPOTTER: "spotter"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +28,13 @@ class Description:
     preprocessing: dict[str, Any]
     charset: str = ""  # class i is charset[i]
     training: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, fields: object, origin: Path) -> "Description":
+        kinds = {"architecture": str, "network": dict, "preprocessing": dict, "charset": str, "training": dict}
+        if not isinstance(fields, dict) or {key: type(value) for key, value in fields.items()} != kinds:
+            raise StcError(f"{origin}: its header does not describe an stc model")
+        return cls(**fields)
 
     def to_metadata(self) -> dict[str, str]:
         return {"stc": json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)}
@@ -44,11 +54,10 @@ class Part:
         return self.folder / f"{self.name}.onnx"
 
     def describe(self) -> Description:
-        fields = read_header(self.weights)
-        try:
-            return Description(**fields)
-        except TypeError:
-            raise StcError(f"{self.weights}: its header does not describe an stc model") from None
+        found = Description.parse(read_header(self.weights), self.weights)
+        if PARTS.get(found.architecture) != self.name:
+            raise StcError(f"{self.weights}: this stc has no {self.name} called {found.architecture!r}. Upgrade stc.")
+        return found
 
 
 def read_header(path: Path) -> dict[str, Any]:
@@ -68,8 +77,13 @@ def model_folder(model: str | Path | None) -> Path:
     return BUILT_IN if model is None or str(model) == "built-in" else Path(model)
 
 
-def find_part(folder: Path, name: PartName) -> Part:
-    """The part from this folder, or the built-in one if the folder holds only the other."""
-    if not any(Part(folder, part).weights.is_file() for part in ("recognizer", "detector")):
-        raise UsageError(f"{folder} is not a model folder: it has no recognizer.safetensors or detector.safetensors")
-    return Part(folder if Part(folder, name).weights.is_file() else BUILT_IN, name)
+def find_parts(folder: Path) -> dict[PartName, Part]:
+    """The folder's spotter, or else a recogniser and a detector, of which the built-in model supplies a missing one."""
+    own = {name: Part(folder, name) for name in PARTS.values() if Part(folder, name).weights.is_file()}
+    if not own:
+        raise UsageError(f"{folder} is not a model folder: it has no recognizer, detector or spotter.safetensors")
+    if "spotter" not in own:
+        return {"recognizer": Part(BUILT_IN, "recognizer"), "detector": Part(BUILT_IN, "detector"), **own}
+    if len(own) > 1:
+        raise UsageError(f"{folder} holds a spotter and another model. Give the spotter a folder of its own.")
+    return own

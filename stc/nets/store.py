@@ -6,7 +6,7 @@ from torch import nn
 
 from stc.core.errors import StcError, UsageError
 from stc.core.files import write_atomically
-from stc.core.models import Description, Part
+from stc.core.models import SPOTTER, TPS, Description, Part
 
 
 def build(description: Description) -> nn.Module:
@@ -18,6 +18,14 @@ def build(description: Description) -> nn.Module:
         from stc.nets.detector.model import DetectorNet
 
         return DetectorNet(**description.network)
+    if description.architecture == TPS:
+        from stc.nets.tps.model import TpsNet
+
+        return TpsNet(len(description.charset), **description.network)
+    if description.architecture == SPOTTER:
+        from stc.nets.spotter.model import SpotterNet
+
+        return SpotterNet(len(description.charset), **description.network)
     raise StcError(f"This stc has no architecture called {description.architecture!r}. Upgrade stc.")
 
 
@@ -28,6 +36,17 @@ def load(part: Part) -> nn.Module:
     except (RuntimeError, TypeError) as error:
         raise StcError(f"{part.weights}: the weights do not fit their description ({error})") from None
     return net
+
+
+@torch.no_grad()
+def grow(net: nn.Module, count: int) -> None:
+    """Add classes at the end of the classifier. Each starts near the mean of the old ones, and as the least likely."""
+    layer = net.get_submodule("classifier")
+    assert isinstance(layer, nn.Linear)
+    rows = layer.weight.mean(0) + 0.1 * layer.weight.std() * torch.randn(count, layer.in_features)
+    layer.weight = nn.Parameter(torch.cat([layer.weight, rows]))
+    layer.bias = nn.Parameter(torch.cat([layer.bias, layer.bias.min().repeat(count)]))
+    layer.out_features += count
 
 
 def store(part: Part, net: nn.Module, description: Description) -> None:

@@ -5,13 +5,19 @@ import numpy as np
 
 from stc.core.arrays import Array, Pixels
 from stc.core.images import resize
+from stc.core.models import SPOTTER, TPS
 
 HEIGHT = 32
 FRAME = 4  # pixels of a crop to each output frame
 EDGE = 4  # empty pixels before a crop; at least as many follow it
 
-RECOGNIZER_INPUT = {"colour": "grey", "height": HEIGHT, "normalise": "per crop"}
-DETECTOR_INPUT = {"colour": "rgb", "normalise": "in the network"}
+# How each architecture's pictures are prepared. A spotter adds the `side` that photos are scaled to.
+PREPROCESSING: dict[str, dict[str, object]] = {
+    "recognizer": {"colour": "grey", "height": HEIGHT, "normalise": "per crop"},
+    "detector": {"colour": "rgb", "normalise": "in the network"},
+    TPS: {"colour": "grey", "size": "the network's", "normalise": "in the network"},
+    SPOTTER: {"colour": "rgb", "normalise": "in the network"},
+}
 
 
 def scale_crop(crop: Pixels, stretch: float = 1, limit: int = 16_000) -> Pixels:

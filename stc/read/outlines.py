@@ -26,10 +26,10 @@ def find_words(cores: Array, thickness: Array) -> Iterator[tuple[Polygon, float]
         score = float(cores[ys, xs].mean())
         if score >= LEAST_SCORE:
             grow = SHRINK * math.exp(min(float(thickness[ys // 2, xs // 2].mean()), 7)) + CORE_STRIDE / 2
-            yield _outline((np.stack([xs, ys], 1) + 0.5) * CORE_STRIDE, grow), score
+            yield grow_core((np.stack([xs, ys], 1) + 0.5) * CORE_STRIDE, grow), score
 
 
-def _outline(points: Array, grow: float) -> Polygon:
+def grow_core(points: Array, grow: float) -> Polygon:
     """A rectangle around a core's points, or a band along them if they curve."""
     quad = enclosing_quad(points)
     width, height = extent(quad)

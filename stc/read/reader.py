@@ -13,19 +13,22 @@ from stc.core.arrays import Array, Pixels
 from stc.core.errors import StcError, UsageError
 from stc.core.geometry import rectangle
 from stc.core.images import ImageSource, load_image, load_pages, name_of
-from stc.core.models import PRIOR_FILE, find_part, model_folder
+from stc.core.models import PRIOR_FILE, TPS, Description, Part, find_parts, model_folder
 from stc.core.page import Page
 from stc.read.detector import Detector
-from stc.read.inputs import DETECTOR_INPUT, RECOGNIZER_INPUT
+from stc.read.inputs import PREPROCESSING
 from stc.read.lines import Run, make_lines
 from stc.read.photos import read_photo
 from stc.read.recognizer import Recognizer
 from stc.read.runtime import check_device, open_runtime
+from stc.read.spotter import SIDES, Spotter
+from stc.read.tps import TpsRecognizer
 from stc.text.ngrams import Ngrams
 from stc.text.prior import Prior
 from stc.text.scripts import owner_of, parse_languages
 
 _SURE_DETECTION = 0.9
+_NETWORKS = ("_detector", "_recognizer", "_spotter")
 
 
 class Reader:
@@ -44,17 +47,23 @@ class Reader:
         device: str = "auto",
         threads: int | None = None,
     ) -> None:
-        self._parts = {name: find_part(model_folder(model), name) for name in ("recognizer", "detector")}
-        descriptions = {name: part.describe() for name, part in self._parts.items()}
-        for name, expected in {"recognizer": RECOGNIZER_INPUT, "detector": DETECTOR_INPUT}.items():
-            if (descriptions[name].architecture, descriptions[name].preprocessing) != (name, expected):
-                raise StcError(f"{self._parts[name].weights}: this stc cannot prepare images for it. Upgrade stc.")
-        self._charset = descriptions["recognizer"].charset
-        self._allowed = _allowed(self._charset, lang, allow)
+        self._parts = find_parts(model_folder(model))
+        descriptions = {name: _checked(part) for name, part in self._parts.items()}
+        self._description = descriptions.get("spotter") or descriptions["recognizer"]
+        self._allowed = _allowed(self._description.charset, lang, allow)
         self.device, self._threads = check_device(device), threads
 
     def __getstate__(self) -> dict[str, object]:
-        return {key: value for key, value in self.__dict__.items() if key not in ("_detector", "_recognizer")}
+        return {key: value for key, value in self.__dict__.items() if key not in _NETWORKS}
+
+    def reads_grey(self, crop: bool) -> bool:
+        return crop and "spotter" not in self._parts
+
+    @cached_property
+    def _spotter(self) -> Spotter:
+        return Spotter(
+            open_runtime(self._parts["spotter"], self.device, self._threads), self._description, self._allowed
+        )
 
     @cached_property
     def _detector(self) -> Detector:
@@ -63,8 +72,11 @@ class Reader:
     @cached_property
     def _recognizer(self) -> Recognizer:
         part = self._parts["recognizer"]
+        runtime = open_runtime(part, self.device, self._threads)
+        if self._description.architecture == TPS:
+            return TpsRecognizer(runtime, self._description, self._allowed)
         prior = Prior(Ngrams.read(part.folder / PRIOR_FILE)) if (part.folder / PRIOR_FILE).exists() else None
-        return Recognizer(open_runtime(part, self.device, self._threads), self._charset, prior, self._allowed)
+        return Recognizer(runtime, self._description.charset, prior, self._allowed)
 
     @overload
     def __call__(self, images: ImageSource, *, crop: bool = False) -> Page: ...  # type: ignore[overload-overlap]
@@ -75,24 +87,39 @@ class Reader:
 
         An iterable of them gives their pages one by one, with every page of a TIFF. A TIFF alone gives its first.
         """
+        grey = self.reads_grey(crop)
         if isinstance(images, str | os.PathLike | bytes | Image.Image | np.ndarray):
-            return self.read_pixels(load_image(images, crop), name_of(images), None, crop)
-        return (self.read_pixels(p, name_of(i), n, crop) for i in images for n, p in load_pages(i, crop))
+            return self.read_pixels(load_image(images, grey), name_of(images), None, crop)
+        return (self.read_pixels(p, name_of(i), n, crop) for i in images for n, p in load_pages(i, grey))
 
     def read_pixels(self, pixels: Pixels, name: str, number: int | None, crop: bool) -> Page:
-        """As `load_image` gives them: grey for a crop, and RGB for a photo."""
+        """As `load_image` gives them: RGB, unless it `reads_grey`."""
         height, width = pixels.shape[:2]
         if crop:
-            runs = [Run.of(rectangle((0, 0, width, height)), self._recognizer(pixels))]
+            read = self._spotter.read_crop if "spotter" in self._parts else self._recognizer
+            runs = [Run.of(rectangle((0, 0, width, height)), read(pixels))]
+        elif "spotter" in self._parts:
+            runs = self._spotter(pixels)
         else:
             runs = read_photo(pixels, self._detector.at_all_scales(pixels), self._recognizer)
         return Page(name, width, height, make_lines([run for run in runs if run.words]), number)
 
     def has_text(self, image: Pixels) -> bool:
         """Whether an RGB picture holds anything readable, or anything that the detector is sure is writing."""
+        if "spotter" in self._parts:
+            return bool(self._spotter(image))
         found = self._detector.at_all_scales(image)
         sure = any(word.confidence > _SURE_DETECTION for word in found[0])
         return sure or bool(read_photo(image, found, self._recognizer))
+
+
+def _checked(part: Part) -> Description:
+    description = part.describe()
+    steps = dict(description.preprocessing)
+    sized = part.name != "spotter" or steps.pop("side", None) in SIDES
+    if not sized or steps != PREPROCESSING[description.architecture]:
+        raise StcError(f"{part.weights}: this stc cannot prepare images for it. Upgrade stc.")
+    return description
 
 
 def _allowed(charset: str, lang: str | Collection[str] | None, allow: str | None) -> Array:

@@ -26,6 +26,11 @@ class Pose(NamedTuple):
     vertical: bool  # a column of upright characters
     turns: int = 0  # quarter turns anticlockwise that set the crop upright
 
+    @classmethod
+    def of(cls, crop: Pixels) -> "Pose":
+        """The likeliest, from its shape."""
+        return cls(vertical=crop.shape[0] > 1.3 * crop.shape[1])
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -56,7 +61,7 @@ class Recognizer:
     def __call__(self, crop: Pixels) -> Reading:
         """The surest reading of a grey crop."""
         height, width = crop.shape
-        best = self.look(crop, Pose(vertical=height > 1.3 * width))
+        best = self.look(crop, Pose.of(crop))
         if int(crop.max()) - int(crop.min()) < _FLAT:
             return best
         if not _is_sure(best):

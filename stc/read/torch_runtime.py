@@ -36,7 +36,7 @@ class TorchRuntime:
 
     def __call__(self, inputs: dict[str, Array]) -> list[Array]:
         request = _Request(inputs, Future())
-        kind = inputs["image"].shape, bool(inputs.get("vertical"))
+        kind = inputs["image"].shape, *(array.item() for array in inputs.values() if not array.ndim)
         with self._queue:
             self._waiting[kind].append(request)
         with self._device:

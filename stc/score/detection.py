@@ -1,6 +1,7 @@
 """Matching found polygons to labelled ones by IoU, as ICDAR 2015 does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -60,3 +61,8 @@ def icdar_match(label: str, reading: str) -> bool:
     starts = (0, 1) if label[:1] in _EDGE_MARKS else (0,)
     ends = (len(label), len(label) - 1) if label[-1:] in _EDGE_MARKS else (len(label),)
     return any(label[start:end] == reading for start in starts for end in ends)
+
+
+def count_readings(overlaps: Overlaps, same: Callable[[str, str], bool] = icdar_match) -> Counts:
+    pairs, unmatched = read_pairs(overlaps)
+    return replace(unmatched, matches=sum(b.text is not None and same(a.text or "", b.text) for a, b in pairs))

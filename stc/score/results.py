@@ -3,7 +3,7 @@
 import logging
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from stc.core.errors import StcError
@@ -12,7 +12,7 @@ from stc.data.pairing import ByStem
 from stc.data.samples import LabelledCrop, LabelledPhoto, Sample
 from stc.score.counts import Counts
 from stc.score.crops import CropScore, score_by
-from stc.score.detection import Overlaps, count_detections, icdar_match, read_pairs
+from stc.score.detection import Overlaps, count_detections, count_readings, icdar_match, read_pairs
 from stc.score.deteval import ICDAR_2013, TOTAL_TEXT
 from stc.score.tokens import count_tokens
 from stc.text.scripts import script_name
@@ -55,11 +55,10 @@ def score_photos(
     for photo, guess in zip(truth, found, strict=True):
         words = guess.words if guess else []
         overlaps = Overlaps(photo.words, words)
-        pairs, unmatched = read_pairs(overlaps)
-        read = [(label.text or "", word.text) for label, word in pairs]
+        read = [(label.text or "", word.text) for label, word in read_pairs(overlaps)[0]]
         counts = {
             "detection": PROTOCOLS[protocol](overlaps),
-            "end_to_end": replace(unmatched, matches=sum(b is not None and same(a, b) for a, b in read)),
+            "end_to_end": count_readings(overlaps, same),
             "tokens": count_tokens(photo.words, guess.lines if guess and guess.lines is not None else words),
         }
         totals = {key: totals[key] + counts[key] for key in totals}

@@ -63,8 +63,8 @@ class Wall:
 
 
 class Street(Engine[StreetSettings, Scene]):
-    def __init__(self, settings: StreetSettings) -> None:
-        super().__init__(settings)
+    def __init__(self, settings: StreetSettings, charset: str | None = None) -> None:
+        super().__init__(settings, charset)
         self._phrases = Phrases(self, settings.text)
         self._outlined = settings.paint.model_copy(update={"outline": 1.0})  # for text on a textured surface
         self._kinds = Weighted(settings.kinds.items())

@@ -17,6 +17,7 @@ BOPOMOFO = "".join(map(chr, range(0x3105, 0x312A)))
 ETHIOPIC_LETTERS = "".join(c for c in map(chr, range(0x1200, 0x135B)) if c.isalpha())
 ETHIOPIC_PUNCTUATION = "".join(map(chr, range(0x1360, 0x1369)))
 ETHIOPIC_NUMERALS = "".join(map(chr, range(0x1369, 0x137D)))
+ETHIOPIC = ETHIOPIC_LETTERS + ETHIOPIC_PUNCTUATION + ETHIOPIC_NUMERALS
 ACCENTED = "ÀÁÂÄÇÈÉÊËÍÎÏÑÓÔÖÚÜàáâäçèéêëíîïñóôöúü"
 SYMBOLS = string.punctuation + "£€¥°×·«»"
 HAN_PUNCTUATION = "，。、！？：；（）「」『』《》〈〉【】～…"
@@ -36,8 +37,7 @@ def default_charset() -> str:
     # Big5 encodes 兀 and 嗀 twice. Their second code points look the same, so they get no class.
     han = "".join(c for c in big5() if c < "\uf900")
     latin = " " + string.digits + string.ascii_letters + ACCENTED + SYMBOLS
-    ethiopic = ETHIOPIC_LETTERS + ETHIOPIC_PUNCTUATION + ETHIOPIC_NUMERALS
-    return "".join(dict.fromkeys(latin + ethiopic + HAN_PUNCTUATION + BOPOMOFO + han + HAN_VARIANTS))
+    return "".join(dict.fromkeys(latin + ETHIOPIC + HAN_PUNCTUATION + BOPOMOFO + han + HAN_VARIANTS))
 
 
 def read_charset(path: Path) -> str:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from heapq import nlargest
 from typing import NamedTuple
 
 from stc.text.prior import Prior
 
 BEAM = 5
 PRUNE = 0.03
+FAINT = 1e-3  # a prefix this much less likely than the best is dropped
 BLANK_POWER = 3.5  # a character that is surely there should not be dropped because it is hard to name
 PRIOR_WEIGHT = 0.4
 
@@ -35,27 +35,28 @@ class _Prefix:
     frames: tuple[int, ...]
     confidences: tuple[float, ...]
     state: str
-    closed: float = 0  # weight of the paths that end in a blank
-    open: float = 0  # and of those that end in its last character
+    closed: float  # weight of the paths that end in a blank
+    open: float  # and of those that end in its last character
 
 
 def decode(frames: Iterable[Frame], prior: Prior | None = None) -> Decoded:
-    beam = {"": _Prefix((), (), "", closed=1)}
+    beam = {"": _Prefix((), (), "", 1, 0)}
     score, previous = 0.0, -1
     for frame in frames:
         grown = _advance(beam, frame, frame.number == previous + 1, prior)
-        beam = dict(nlargest(BEAM, grown.items(), key=lambda item: item[1].closed + item[1].open))
-        best = max(prefix.closed + prefix.open for prefix in beam.values())
-        beam = {text: prefix for text, prefix in beam.items() if prefix.closed + prefix.open > 1e-3 * best}
-        for prefix in beam.values():  # rescaled, so that a long line cannot underflow
-            prefix.closed, prefix.open = prefix.closed / best, prefix.open / best
+        ranked = sorted([(p.closed + p.open, text) for text, p in grown.items()], reverse=True)
+        best, beam = ranked[0][0], {}
+        for weight, text in ranked[:BEAM]:
+            if weight < FAINT * best:
+                break
+            prefix = beam[text] = grown[text]
+            prefix.closed, prefix.open = prefix.closed / best, prefix.open / best  # so a long line cannot underflow
         score, previous = score + math.log(best), frame.number
-    endings = {
-        text: math.log(prefix.closed + prefix.open) + (PRIOR_WEIGHT * prior.step(prefix.state, " ")[0] if prior else 0)
-        for text, prefix in beam.items()
-    }
-    text = max(endings, key=endings.__getitem__)
-    return Decoded(text, beam[text].frames, beam[text].confidences, score + endings[text])
+    ending, text = max(
+        (math.log(p.closed + p.open) + (PRIOR_WEIGHT * prior.step(p.state, " ")[0] if prior else 0), text)
+        for text, p in beam.items()
+    )
+    return Decoded(text, beam[text].frames, beam[text].confidences, score + ending)
 
 
 def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prior | None) -> dict[str, _Prefix]:
@@ -63,7 +64,8 @@ def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prio
     # Straight after a character the blank counts in full, or it could not part a double letter.
     parting = max(frame.blank, 1e-9) if adjacent else blank
     grown = {
-        text: _Prefix(p.frames, p.confidences, p.state, p.closed * blank + p.open * parting) for text, p in beam.items()
+        text: _Prefix(p.frames, p.confidences, p.state, p.closed * blank + p.open * parting, 0)
+        for text, p in beam.items()
     }
     # The best prefix has weight 1. A path far below its best next step is not worth the prior's time.
     hopeless = PRUNE * max(blank, frame.candidates[0][1] if frame.candidates else 0)

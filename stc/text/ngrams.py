@@ -54,10 +54,10 @@ class Ngrams:
             raise StcError(f"{path} is damaged ({error}). Delete it to read without a prior.") from None
 
 
-def count_ngrams(lexicons: Sequence[Lexicon], earlier: Ngrams | None = None) -> Ngrams:
+def count_ngrams(lexicons: Sequence[Lexicon], earlier: Ngrams | None = None, emphasis: float = 1) -> Ngrams:
     """A word counts as the root of its count against its list's rarest, since signs favour names over common words.
 
-    The counts are added to the `earlier` ones.
+    The counts are multiplied by `emphasis`, and added to the `earlier` ones.
     """
     runs: dict[str, float] = defaultdict(float)
     for lexicon in filter(None, lexicons):
@@ -65,7 +65,7 @@ def count_ngrams(lexicons: Sequence[Lexicon], earlier: Ngrams | None = None) -> 
         for word, count in lexicon.items():
             for script, run in groupby(word.lower(), script_of):
                 if script:
-                    runs[MARKS[script] + "".join(run) + MARKS[script]] += max(count / rarest, 1) ** 0.5
+                    runs[MARKS[script] + "".join(run) + MARKS[script]] += emphasis * max(count / rarest, 1) ** 0.5
     counts: dict[str, float] = defaultdict(float, earlier.to_counts() if earlier else {})
     orders = {MARKS[script]: order for script, order in ORDERS.items()}
     for marked, weight in runs.items():

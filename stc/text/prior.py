@@ -32,6 +32,7 @@ class Prior:
             character = chr(self._symbols[node])
             self._totals[marks.get(character) or script_of(character) or "en"] += float(self._counts[node])
         self.step = lru_cache(maxsize=1 << 16)(self._step)
+        self._chance = lru_cache(maxsize=1 << 16)(self._find_chance)
         self._context = lru_cache(maxsize=1 << 15)(self._find_context)
 
     def _step(self, state: str, character: str) -> tuple[float, str]:
@@ -60,17 +61,17 @@ class Prior:
     def _gain(self, script: Language, history: str, character: str) -> float:
         if self._totals[script] == 1:  # no words of this script were counted
             return 0
-        history, code = history.lower(), ord(character.lower()[0])
-        probability = (self._count(1, self._first_child[1], code) + 0.5) / self._totals[script]
-        for start in range(len(history) - 1, -1, -1):
-            first, end, total = self._context(history[start:])
-            if first == end:
-                break
-            kinds = 3 * (end - first)  # more than Witten-Bell's own share: signs are unlike word lists
-            probability = (self._count(first, end, code) + kinds * probability) / (total + kinds)
-        gain = max(math.log(probability), -_WORST)
+        gain = max(math.log(self._chance(script, history.lower(), ord(character.lower()[0]))), -_WORST)
         # Signs cut words short and run them together, so where a word ends counts for less.
         return 0.5 * (gain + 1) if character == MARKS[script] else gain + TYPICAL[script]
+
+    def _find_chance(self, script: Language, history: str, code: int) -> float:
+        if not history:
+            return (self._count(1, self._first_child[1], code) + 0.5) / self._totals[script]
+        shorter = self._chance(script, history[1:], code)
+        first, end, total = self._context(history)
+        kinds = 3 * (end - first)  # more than Witten-Bell's own share: signs are unlike word lists
+        return (self._count(first, end, code) + kinds * shorter) / (total + kinds) if kinds else shorter
 
     def _find_context(self, history: str) -> tuple[int, int, float]:
         """The range of the history's children, and its count."""

@@ -1,34 +1,36 @@
 """Training the built-in detector, on `street` scenes mixed with real photos."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from pydantic import Field
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F  # noqa: N812
 
 from stc.core.arrays import Array
-from stc.core.errors import StcError, UsageError
+from stc.core.errors import UsageError
 from stc.core.models import Description
 from stc.core.recipes import Amount, Chance, Settings
 from stc.nets.detector.model import DetectorNet
 from stc.read.detector import Detector
-from stc.read.inputs import DETECTOR_INPUT
+from stc.read.inputs import PREPROCESSING
 from stc.read.torch_runtime import TorchRuntime
 from stc.score.counts import Counts
 from stc.score.detection import Overlaps, count_detections
 from stc.synth.samples import Scene
 from stc.synth.street import Street, StreetSettings
+from stc.train.photos import photo_checks, photo_sets
 from stc.train.scenes import Scenes
-from stc.train.task import UNSEEN, Batch, Positive, Task, TrainSettings
+from stc.train.settings import TrainSettings, Width
+from stc.train.task import UNSEEN, Batch, Figures, Task, download
 
 
 class NetworkSettings(Settings):
-    widths: Annotated[list[Positive], Field(min_length=4, max_length=4)]
+    widths: Annotated[list[Width], Field(min_length=4, max_length=4)]
 
 
 class DetectorSettings(TrainSettings):
-    batch: Annotated[int, Field(ge=2)]
+    batch: Annotated[int, Field(ge=2, le=1024)]
     pasted: Chance
     imagenet: bool
     photo_cache_mb: Amount
@@ -37,33 +39,23 @@ class DetectorSettings(TrainSettings):
 
 
 class DetectorTask(Task[DetectorSettings]):
-    name = "detector"
+    measures = ("f1",)
     net: DetectorNet
     batches: Scenes
 
-    def __init__(self, settings: DetectorSettings) -> None:
-        super().__init__(settings)
+    def prepare(self) -> None:
+        settings, real = self.settings, photo_sets(self.sets)
         if settings.synth.width % 32 or settings.synth.height % 32:
             raise UsageError("The detector trains on scenes whose synth.width and synth.height divide by 32.")
-        for name, labelled in (self.training | self.validation).items():
-            if labelled.crops:
-                raise UsageError(f"{name} is a crop set. The detector needs photos, with polygons.")
-        self.start(Description("detector", settings.network.model_dump(), DETECTOR_INPUT))
+        self.start(Description("detector", settings.network.model_dump(), PREPROCESSING["detector"]))
         self._street = Street(settings.synth)
-        real = [list(labelled.photos) for labelled in self.training.values()]
         self.batches = Scenes(
             self._street, real, settings.real_share, settings.pasted, settings.batch, settings.photo_cache_mb
         )
 
     def initialise(self) -> None:
-        if self.settings.imagenet and not self.settings.init:
-            try:
-                self.net.load_imagenet()
-            except Exception as error:  # the hub's client has many errors, with no common base
-                raise StcError(f"The ImageNet weights could not be had ({error}). Use --set imagenet=false.") from None
-
-    def muon_parameters(self) -> list[nn.Parameter]:
-        return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 4]
+        if self.settings.imagenet:
+            download(self.net.load_imagenet)
 
     def loss(self, batch: Batch) -> Tensor:
         logits, thickness = (output.float() for output in self.net(batch["images"]))
@@ -75,18 +67,13 @@ class DetectorTask(Task[DetectorSettings]):
         size = ((thickness - batch["thickness"][:, ::2, ::2]).abs() * inside).sum() / (inside.sum() + 1)
         return dice + 8 * entropy + 0.7 * size
 
-    def validate(self) -> dict[str, dict[str, float]]:
-        size, detector = self.settings.validation_size, Detector(TorchRuntime(self.net))
-        checks = {name: (Scene(p.load(), p.words) for p in s.photos[:size]) for name, s in self.validation.items()}
-        if not self.settings.val:
-            checks["rendered"] = (self._street[UNSEEN + i] for i in range(size))
-        return {
-            name: sum(
-                (count_detections(Overlaps(scene.words, detector(scene.image))) for scene in scenes), Counts()
-            ).to_json()
-            for name, scenes in checks.items()
-        }
+    def checks(self) -> Mapping[str, Iterable[Scene]]:
+        return photo_checks(self.sets, self._street if self.checks_rendered else None, self.settings.validation_size)
 
-    def examples(self) -> Iterator[dict[str, Array]]:
-        for i in range(48):
-            yield {"image": self.batches.scene(UNSEEN + i).image[None]}
+    def score(self, samples: Iterable[Scene]) -> Figures:
+        detector = Detector(TorchRuntime(self.net))
+        counts = (count_detections(Overlaps(scene.words, detector(scene.image))) for scene in samples)
+        return sum(counts, Counts()).to_json()
+
+    def examples(self) -> list[dict[str, Array]]:
+        return [{"image": self.batches.scene(UNSEEN + i).image[None]} for i in range(48)]

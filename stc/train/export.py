@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -42,19 +43,18 @@ def export(part: Part, examples: list[dict[str, Array]]) -> None:
     """Convolutions get fixed ranges from the examples. The classifier is scaled per call, so its logits stay exact."""
     with tempfile.TemporaryDirectory() as scratch, _quiet():
         exact, fixed, final = (Path(scratch, f"{name}.onnx") for name in ("exact", "fixed", "final"))
-        _trace(store.load(part).eval(), examples[0], exact)
+        net: Any = store.load(part).eval()
+        _trace(net, examples[0], exact)
         model = onnx.load(exact)
         _unshare(model.graph)
         onnx.save(model, exact)
-        # The output layers are tiny, and rounding them would coarsen every probability.
-        heads = [node.name for node in _heads(model.graph)]
         quantization.quantize_dynamic(exact, fixed, op_types_to_quantize=["MatMul"], **_WEIGHTS)
         quantization.quantize_static(
             fixed,
             final,
             _Calibration(examples),
             op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
-            nodes_to_exclude=heads,
+            nodes_to_exclude=_float_nodes(onnx.load(fixed).graph, net.in_float),
             activation_type=quantization.QuantType.QUInt8,
             **_WEIGHTS,
         )
@@ -83,12 +83,8 @@ def _unshare(graph: onnx.GraphProto) -> None:
         graph.node.remove(node)
 
 
-def _heads(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
-    return [
-        node
-        for node in graph.node
-        if any(name in node.name for name in ("/ink/", "/embed/", "/core/", "/thickness/", "/classifier/"))
-    ]
+def _float_nodes(graph: onnx.GraphProto, layers: tuple[str, ...]) -> list[str]:
+    return [node.name for node in graph.node if any(f"/{layer}/" in node.name for layer in layers)]
 
 
 @contextmanager

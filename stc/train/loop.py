@@ -1,6 +1,5 @@
 """The one training loop."""
 
-import json
 import logging
 import math
 import signal
@@ -8,115 +7,122 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from dataclasses import asdict, replace
+from statistics import fmean
 from typing import Any
 
 import torch
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from stc.core.errors import StcError
-from stc.core.parallel import prepare_worker
-from stc.train import checkpoint
-from stc.train.checkpoint import CHECKPOINT_FILE, Position
+from stc.core.models import Part
+from stc.nets import store
+from stc.train.checkpoint import Checkpoint
+from stc.train.metrics import Metrics
 from stc.train.optimiser import Optimiser
-from stc.train.task import Task
+from stc.train.steps import Stepper
+from stc.train.task import Figures, Task
+from stc.train.team import Team
 
-METRICS_FILE = "metrics.jsonl"
+_GRACE = 8  # seconds that a validation may still take once the run has to end
 
 log = logging.getLogger(__name__)
 
 
 class Loop:
-    def __init__(self, task: Task[Any], folder: Path, device: torch.device, workers: int) -> None:
-        self._task, self._folder, self._device, self._workers = task, folder, device, workers
-        task.net.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._optimiser = Optimiser(task.net, task.muon_parameters(), task.settings.optimiser)
-        self.position = Position()
-        if (folder / CHECKPOINT_FILE).exists():
-            self.position = checkpoint.restore(folder, task.description, task.net, self._optimiser)
-        else:
-            task.initialise()
+    def __init__(self, task: Task[Any], checkpoint: Checkpoint, team: Team, stop: threading.Event) -> None:
+        self._task, self._checkpoint, self._team, self._stop = task, checkpoint, team, stop
+        self.part = Part(checkpoint.path.parent, task.name)
+        task.net.to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        grown = task.description.training.get("grown", 0)
+        self._optimiser = Optimiser(task.net, task.muon_parameters(), task.settings.optimiser, grown)
+        self.position = checkpoint.restore(task.net, self._optimiser)
+        self._metrics = Metrics(self.part.folder, task.name, self.position.step)
         self._losses: list[float] = []
+        self._validation_seconds = 0.0  # of the last whole one
 
-    def run(self, deadline: float = math.inf) -> None:
-        """Train to the last step, to the `time.monotonic` deadline, or until Ctrl-C or SIGTERM.
+    def run(self, workers: int, deadline: float = math.inf) -> None:
+        """Train to the last step, to the `time.monotonic` deadline, or until the stop, and store the model.
 
-        The learning rate reaches zero at whichever of the first two comes sooner.
+        The schedule ends at whichever of the first two comes sooner.
         """
-        task, settings, position = self._task, self._task.settings, self.position
-        steps = range(position.step, settings.steps)
-        batches: DataLoader[Any] = DataLoader(
-            task.batches, None, sampler=steps, num_workers=self._workers, worker_init_fn=prepare_worker
-        )
+        settings, position = self._task.settings, self.position
+        if settings.keep == "best" and settings.init and not position.step:  # the weights to beat
+            self._validate(0.75 * time.monotonic() + 0.25 * deadline)
+        stepper = Stepper(self._task, self._optimiser, self._team, workers, position.step)
         began = saved = time.monotonic()
-        minutes_before = position.minutes
-        with (
-            _stop_requests() as stop,
-            tqdm(total=settings.steps, initial=position.step, unit="step", disable=None) as bar,
-        ):
-            for batch in batches:
-                now = time.monotonic()
-                if stop.is_set() or now >= deadline:
+        minutes_before, step_seconds = position.minutes, 0.0
+        hidden = None if self._team.leads else True
+        with tqdm(
+            desc=self._task.name, total=settings.steps, initial=position.step, unit="step", disable=hidden
+        ) as bar:
+            while position.step < settings.steps:
+                now, end = time.monotonic(), deadline - self._validation_seconds - step_seconds
+                ended, elapsed = self._team.most(
+                    self._stop.is_set() or now >= end, (now - began) / max(end - began, 1e-9)
+                )
+                if ended:
                     break
-                self._step(batch, max(position.step / settings.steps, (now - began) / (deadline - began)))
-                position.minutes = minutes_before + (now - began) / 60
+                self._losses.append(stepper(position.step, max(position.step / settings.steps, elapsed)))
+                position.step += 1
+                step_seconds, position.minutes = (
+                    time.monotonic() - now,
+                    minutes_before + (time.monotonic() - began) / 60,
+                )
+                if end < math.inf:  # so that the bar's time left is the run's
+                    bar.total = min(settings.steps, position.step + max(0, int((end - now) / step_seconds)))
                 bar.set_postfix(loss=f"{self._losses[-1]:.3f}", refresh=False)
                 bar.update()
-                if position.step % settings.validate_every == 0:
-                    self._validate()
+                if position.step % settings.validate_every == 0 or position.step == settings.steps:
+                    self._validate(deadline + _GRACE)
                 if now - saved >= 60 * settings.checkpoint_minutes:
                     self._save()
                     saved = now
-            self._save()
+        self._save()
+        if self._team.leads and (settings.keep == "last" or not self.part.weights.exists()):
+            self._store({})
         if self._losses:
-            self._validate()
+            self._validate(deadline + _GRACE)
 
-    def _step(self, batch: dict[str, torch.Tensor], progress: float) -> None:
-        self._task.net.train()
-        torch.manual_seed(self._task.settings.seed + self.position.step)  # so that a resumed run draws the same
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=_has_bfloat16(self._device)):
-            loss = self._task.loss({name: tensor.to(self._device) for name, tensor in batch.items()})
-        value = loss.item()
-        if not math.isfinite(value):
-            raise StcError(
-                f"The loss became {value} at step {self.position.step}: training diverged. "
-                "Lower optimiser.muon_rate and optimiser.adam_rate with --set, and go on with --resume."
-            )
-        loss.backward()
-        self._optimiser.step(self.position.step, progress)
-        self._losses.append(value)
-        self.position.step += 1
+    def _validate(self, limit: float) -> None:
+        losses, self._losses = self._losses, []
+        if not self._team.leads:
+            return
+        began, cut = time.monotonic(), False
 
-    def _validate(self) -> None:
-        self._task.net.eval()
-        scores, loss = self._task.validate(), sum(self._losses) / len(self._losses)
-        self._losses.clear()
-        record = {
-            "step": self.position.step,
-            "minutes": round(self.position.minutes, 2),
-            "loss": loss,
-            "validation": scores,
-        }
-        with open(self._folder / METRICS_FILE, "a", encoding="utf-8") as file:
-            file.write(json.dumps(record) + "\n")
-        log.info(f"step {self.position.step}, {self.position.minutes:.1f} min, loss {loss:.3f}")
-        for name, figures in scores.items():
-            log.info(f"  {name}: " + ", ".join(f"{key} {value:.4g}" for key, value in figures.items()))
+        def late() -> bool:
+            nonlocal cut
+            return (cut := time.monotonic() > (min(limit, began + _GRACE) if self._stop.is_set() else limit))
+
+        scores = self._task.validate(late)
+        self._metrics.add(self.position, losses, scores)
+        if cut:
+            log.info("  Validation was cut short for lack of time.")
+        else:
+            self._validation_seconds = time.monotonic() - began
+        if self._task.settings.keep == "best":
+            self._keep_if_best({} if cut else scores)
+
+    def _keep_if_best(self, scores: dict[str, Figures]) -> None:
+        """The stored model carries its scores, so the best one outlives a kill. Of equals, the later is kept."""
+        best = self.part.describe().training.get("validation", {}) if self.part.weights.exists() else {}
+        if not best or (scores and (scores.keys() != best.keys() or self._merit(scores) >= self._merit(best))):
+            self._store(scores)
+
+    def _merit(self, scores: dict[str, Figures]) -> float:
+        return fmean(figures[key] for figures in scores.values() for key in self._task.measures)
+
+    def _store(self, scores: dict[str, Figures]) -> None:
+        training = asdict(self.position) | ({"validation": scores} if scores else {})
+        store.store(self.part, self._task.net, replace(self._task.description, training=training))
 
     def _save(self) -> None:
-        checkpoint.write(self._folder, self._task.description, self._task.net, self._optimiser, self.position)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware computes in it. Emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        if self._team.leads:
+            self._checkpoint.write(self._task.description, self._task.net, self._optimiser, self.position)
 
 
 @contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
+def stop_requests() -> Iterator[threading.Event]:
+    """An event that Ctrl-C and SIGTERM set, in place of ending the process."""
     stop = threading.Event()
     signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
     before = {number: signal.signal(number, lambda *_: stop.set()) for number in signals}

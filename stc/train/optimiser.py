@@ -1,9 +1,14 @@
-"""Muon for hidden kernels and AdamW for the rest, under one schedule."""
+"""A recipe's optimiser under its schedule: AdaDelta, Adam, or Muon for hidden kernels and AdamW for the rest."""
+
+from typing import NoReturn
 
 import torch
 from torch import Tensor, nn
 
-from stc.train.task import OptimiserSettings
+from stc.core.errors import StcError
+from stc.train.settings import OptimiserSettings
+
+_HURRY = 10  # times as far as the rest that new classes move, or a short and gentle run would never learn them
 
 
 def _matrix(kernel: Tensor) -> Tensor:
@@ -12,28 +17,42 @@ def _matrix(kernel: Tensor) -> Tensor:
 
 
 class Optimiser:
-    def __init__(self, net: nn.Module, kernels: list[nn.Parameter], settings: OptimiserSettings) -> None:
-        self._net, self._settings = net, settings
-        self._kernels = [(kernel, _matrix(kernel.detach())) for kernel in kernels]
-        taken = set(map(id, kernels))
-        self._parts: dict[str, torch.optim.Optimizer] = {
-            "muon": torch.optim.Muon([m for _, m in self._kernels], weight_decay=settings.weight_decay, ns_steps=4),
-            "adam": torch.optim.AdamW(
-                [p for p in net.parameters() if id(p) not in taken], betas=(0.9, 0.99), weight_decay=0.01, fused=True
-            ),
-        }
+    def __init__(self, net: nn.Module, kernels: list[nn.Parameter], settings: OptimiserSettings, grown: int = 0) -> None:
+        """The classifier's last `grown` rows are new."""
+        self._new_rows = net.get_parameter("classifier.weight").detach()[-grown:] if grown else torch.empty(0)
+        self._settings, self._parameters = settings, list(net.parameters())
+        self.param_groups = [{"params": self._parameters}]  # where a GradScaler looks for the gradients
+        self._kernels = [(kernel, _matrix(kernel.detach())) for kernel in kernels if settings.method == "muon"]
+        self._parts: dict[str, torch.optim.Optimizer]
+        if settings.method == "adadelta":
+            self._parts = {"adadelta": torch.optim.Adadelta(self._parameters, rho=settings.rho, eps=1e-8)}
+        elif settings.method == "adam":
+            self._parts = {"adam": torch.optim.Adam(self._parameters, fused=True)}
+        else:
+            taken = set(map(id, kernels))
+            rest = [parameter for parameter in self._parameters if id(parameter) not in taken]
+            self._parts = {
+                "muon": torch.optim.Muon([m for _, m in self._kernels], weight_decay=settings.weight_decay, ns_steps=4),
+                "adam": torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0.01, fused=True),
+            }
 
     def step(self, number: int, progress: float) -> None:
         """Use the gradients. The rate warms up, holds, then falls in a line to zero as `progress` reaches 1."""
         settings = self._settings
-        factor = min(1, (number + 1) / settings.warmup, (1 - progress) / settings.decay)
-        nn.utils.clip_grad_norm_(self._net.parameters(), settings.clip, foreach=True)
+        factor = min(1, (number + 1) / settings.warmup, (1 - progress) / settings.decay if settings.decay else 1)
+        if not nn.utils.clip_grad_norm_(self._parameters, settings.clip or 1e30).isfinite():
+            self.diverged(f"A gradient was not finite at step {number}")
         for kernel, matrix in self._kernels:
             matrix.grad = None if kernel.grad is None else _matrix(kernel.grad)
-        for part, rate in zip(self._parts.values(), (settings.muon_rate, settings.adam_rate), strict=True):
-            part.param_groups[0]["lr"] = rate * factor
+        before = self._new_rows.clone()
+        for name, part in self._parts.items():
+            part.param_groups[0]["lr"] = getattr(settings, f"{name}_rate") * factor
             part.step()
-        self._net.zero_grad()
+        self._new_rows.lerp_(before, 1 - _HURRY)
+
+    def diverged(self, sign: str) -> NoReturn:
+        rates = " and ".join(f"optimiser.{name}_rate" for name in self._parts)
+        raise StcError(f"{sign}: training diverged. Lower {rates} with --set, and go on with --resume.")
 
     def state(self) -> dict[str, Tensor]:
         return {
@@ -44,6 +63,9 @@ class Optimiser:
         }
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
+        """The state of another method is left out."""
+        if {path.partition(".")[0] for path in tensors} != self._parts.keys():
+            return
         for name, part in self._parts.items():
             whole, parameters = part.state_dict(), part.param_groups[0]["params"]
             for path, tensor in tensors.items():

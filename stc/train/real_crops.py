@@ -1,23 +1,34 @@
-"""Real crops for the recogniser: cut from labelled sets, held in memory, and varied each time they are used."""
+"""Real crops for the recognisers: drawn from labelled sets, and varied each time they are used."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import cv2
+import numpy as np
 
 from stc.core.arrays import Box, Pixels
 from stc.core.images import resize
 from stc.data.cutting import cut_words
-from stc.data.samples import LabelledSet
+from stc.data.samples import LabelledCrop, LabelledSet
+from stc.data.writing import CUT_MARGIN
 from stc.effects.camera import Camera, CameraSettings
 from stc.effects.canvas import to_planes
 from stc.effects.chance import Dice
 from stc.effects.warp import View, Warp
 from stc.read.inputs import HEIGHT
+from stc.score.crops import CropScore
 from stc.synth.samples import Crop
 from stc.text.scripts import language_of
+from stc.train.labels import frames_needed
+from stc.train.sets import Chosen, Sets, past_damage, spread
+from stc.train.task import Figures
 
 _SURROUNDINGS = 0.3  # of the text's height, kept around a word cut from a photo
+_KEPT = 100_000  # crops of crop sets that stay in memory once they are decoded
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +72,48 @@ class RealCrop:
         return Crop(cv2.transpose(image) if self.vertical else image, self.text, self.vertical)
 
 
-def cut_crops(labelled: LabelledSet) -> Iterator[RealCrop]:
-    for crop in labelled.crops:
-        yield RealCrop.of(crop.load(grey=True), crop.text)
-    for photo in labelled.photos:
-        yield from (RealCrop.of(*cut) for cut in cut_words(photo, _SURROUNDINGS, grey=True))
+class RealCrops:
+    """The crops of all the training sets that a network can learn: of its characters, and fitting its frames."""
+
+    def __init__(self, sets: Sets, charset: str, frames: int) -> None:
+        self._sets = sets.mix({name: _usable(name, s, frozenset(charset), frames) for name, s in sets.training.items()})
+        self._kept: dict[tuple[str, str], RealCrop] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._sets)
+
+    def draw(self, dice: Dice) -> RealCrop:
+        return past_damage(lambda: self._load(dice.choice(self._sets.draw(dice))))
+
+    def _load(self, crop: RealCrop | LabelledCrop) -> RealCrop:
+        if isinstance(crop, RealCrop):
+            return crop
+        loaded = self._kept.get(key := (crop.origin, crop.name)) or RealCrop.of(crop.load(grey=True), crop.text)
+        if len(self._kept) < _KEPT:
+            self._kept[key] = loaded
+        return loaded
+
+
+def _usable(name: str, labelled: LabelledSet, known: frozenset[str], frames: int) -> Sequence[RealCrop | LabelledCrop]:
+    crops: Sequence[RealCrop | LabelledCrop] = labelled.crops or [
+        RealCrop.of(*cut) for photo in labelled.photos for cut in cut_words(photo, _SURROUNDINGS, grey=True)
+    ]
+    if not crops:
+        log.warning("%s: has no text to train a recogniser on", name)
+    fates = np.fromiter((2 if frames_needed(c.text) > frames else not known.issuperset(c.text) for c in crops), np.int8)
+    for fate, reason in enumerate(("with characters that the run lacks", f"whose labels need over {frames} frames"), 1):
+        if left_out := Chosen(crops, np.flatnonzero(fates == fate)):
+            log.warning("%s: left out %d crops %s, such as %s", name, len(left_out), reason, left_out[0].text[:60])
+    return Chosen(crops, np.flatnonzero(fates == 0))
+
+
+def validation_crops(labelled: LabelledSet, most: int) -> list[Crop]:
+    stored = (Crop(crop.load(grey=True), crop.text) for crop in spread(labelled.crops, most))
+    cuts = (cut for photo in spread(labelled.photos, most) for cut in cut_words(photo, CUT_MARGIN, grey=True))
+    crops = islice(chain(stored, (Crop(image, text) for image, text, _ in cuts)), most)
+    return [RealCrop.of(crop.image, crop.text).plain() for crop in crops]
+
+
+def score_readings(pairs: Iterable[tuple[str, str]]) -> Figures:
+    score = CropScore(pairs).to_json()
+    return {key: score[key] for key in ("accuracy", "folded_accuracy", "cer", "one_minus_ned", "count")}

@@ -1,9 +1,11 @@
 """A training run from recipe to model folder."""
 
+import logging
 import math
+import threading
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +13,34 @@ import cv2
 import torch
 
 from stc.core.errors import UsageError
-from stc.core.files import require_empty
-from stc.core.models import Part
-from stc.core.parallel import Shard, cores
+from stc.core.files import PARTIAL, require_empty
+from stc.core.models import SPOTTER, TPS
+from stc.core.parallel import cores
 from stc.core.recipes import RECIPE_FILE, load_recipe, save_recipe, validate
-from stc.nets import store
+from stc.train.checkpoint import Checkpoint
+from stc.train.comparison import Score, measure
+from stc.train.detector import DetectorSettings, DetectorTask
 from stc.train.export import export
-from stc.train.loop import Loop
+from stc.train.fine_tune import FineTuneSettings, TunedDetector, TunedRecognizer, carry_detector, fine_tune_settings
+from stc.train.loop import Loop, stop_requests
+from stc.train.recognizer import RecognizerSettings, RecognizerTask
+from stc.train.sets import Sets
+from stc.train.spotter import SpotterSettings, SpotterTask
 from stc.train.task import Task
+from stc.train.team import Team, join_team
+from stc.train.tps import TpsSettings, TpsTask
 
-RECIPES = ("recognizer", "detector")
-_CLOSING_SECONDS = 45  # of --max-minutes, kept for the last validation and the export
+RECIPES: dict[str, tuple[Any, Any]] = {
+    "recognizer": (RecognizerTask, RecognizerSettings),
+    "detector": (DetectorTask, DetectorSettings),
+    "fine-tune": (TunedRecognizer, FineTuneSettings),
+    **dict.fromkeys((TPS, f"{TPS}-narrow"), (TpsTask, TpsSettings)),
+    **dict.fromkeys((SPOTTER, f"{SPOTTER}-fine-tune", f"{SPOTTER}-narrow"), (SpotterTask, SpotterSettings)),
+}
+CHECKPOINT_FILE, SECOND_CHECKPOINT_FILE = "checkpoint.safetensors", "checkpoint-detector.safetensors"
+_CLOSING_SECONDS = 20  # of --max-minutes, kept for storing and exporting a network
+
+log = logging.getLogger(__name__)
 
 
 def train(
@@ -30,46 +49,83 @@ def train(
     overrides: Mapping[str, Any],
     *,
     resume: bool = False,
-    max_minutes: float = math.inf,
+    deadline: float = math.inf,
     device: str = "auto",
     threads: int | None = None,
     workers: int | None = None,
-) -> None:
-    """With `resume`, the recipe stored in `out` goes on, changed by any overrides."""
-    deadline = time.monotonic() + 60 * max_minutes - min(15 * max_minutes, _CLOSING_SECONDS)
-    if Shard.parse(None).total > 1:
-        raise UsageError("Training runs in one process. Start it without torchrun.")
-    if resume and (out / RECIPE_FILE).is_file():
-        table = load_recipe(out / RECIPE_FILE, RECIPES, overrides)
-        if recipe and load_recipe(recipe, RECIPES)["base"] != table["base"]:
-            raise UsageError(f"{out} holds a {table['base']} run. Leave out --recipe, or choose another --out.")
-    else:
+) -> list[tuple[Score, Score]]:
+    """With `resume`, the recipe stored in `out` goes on, changed by any overrides. `deadline` is `time.monotonic`.
+
+    Fine-tuning returns its scores before and after.
+    """
+    with join_team(device) as team:
+        table = _recipe(recipe, out, overrides, resume)
+        team.most(0)  # everyone has looked at the folder before the leader writes to it
+        cv2.setNumThreads(0)  # crops are too small to share out, and forked workers must not inherit a pool
+        share = threads or max(1, cores() // team.neighbours)
+        if threads or team.size > 1:
+            torch.set_num_threads(share)
+        run = _Run(out, team, (0 if team.device.type == "cpu" else share - 1) if workers is None else workers, deadline)
+        kind, form = RECIPES[table["base"]]
+        settings = fine_tune_settings(table) if form is FineTuneSettings else validate(form, table)
+        task = kind(settings, Sets(settings), Checkpoint(out / CHECKPOINT_FILE).describe())
+        if isinstance(task, TunedRecognizer):
+            return run.fine_tune(task)
+        with stop_requests() as stop:
+            run.begin(task)
+            run.fit(task, CHECKPOINT_FILE, stop, deadline)
+        return []
+
+
+def _recipe(recipe: str | Path | None, out: Path, overrides: Mapping[str, Any], resume: bool) -> dict[str, Any]:
+    if not (resume and (out / RECIPE_FILE).is_file()):
         require_empty(out, "Choose another --out, or go on with its run by adding --resume.")
-        table = load_recipe(recipe or RECIPES[0], RECIPES, overrides)
-    chosen = store.choose_device(device)
-    cv2.setNumThreads(0)  # crops are too small to share out, and forked workers must not inherit a pool
-    if threads:
-        torch.set_num_threads(threads)
-    if workers is None:
-        workers = 0 if chosen.type == "cpu" else (threads or cores()) - 1
-
-    task = _open_task(table)
-    loop = Loop(task, out, chosen, workers)
-    out.mkdir(parents=True, exist_ok=True)
-    save_recipe(task.settings, out)
-    loop.run(deadline)
-
-    part = Part(out, task.name)
-    task.store_extras(out)
-    store.store(part, task.net, replace(task.description, training=asdict(loop.position)))
-    export(part, list(task.examples()))
+        return load_recipe(recipe or "recognizer", RECIPES, overrides)
+    table = load_recipe(out / RECIPE_FILE, RECIPES, overrides)
+    if recipe and load_recipe(recipe, RECIPES)["base"] != table["base"]:
+        raise UsageError(f"{out} holds a {table['base']} run. Leave out --recipe, or choose another --out.")
+    return table
 
 
-def _open_task(table: dict[str, Any]) -> Task[Any]:
-    if table["base"] == "detector":
-        from stc.train.detector import DetectorSettings, DetectorTask
+@dataclass(frozen=True, slots=True)
+class _Run:
+    out: Path
+    team: Team
+    workers: int
+    deadline: float
 
-        return DetectorTask(validate(DetectorSettings, table))
-    from stc.train.recognizer import RecognizerSettings, RecognizerTask
+    def begin(self, task: Task[Any]) -> None:
+        if self.team.leads:
+            for leftover in self.out.glob(f".*{PARTIAL}"):  # of a process that was killed as it wrote
+                leftover.unlink()
+            save_recipe(task.settings, self.out)
+            task.store_extras(self.out)
 
-    return RecognizerTask(validate(RecognizerSettings, table))
+    def fit(self, task: Task[Any], checkpoint: str, stop: threading.Event, deadline: float) -> None:
+        loop = Loop(task, Checkpoint(self.out / checkpoint), self.team, stop)
+        loop.run(self.workers, deadline - min(max(deadline - time.monotonic(), 0) / 3, _CLOSING_SECONDS))
+        if self.team.leads:
+            if examples := task.examples():
+                export(loop.part, examples)
+            log.info("%s: the weights of step %d", loop.part.weights, loop.part.describe().training["step"])
+
+    def fine_tune(self, recognizer: TunedRecognizer) -> list[tuple[Score, Score]]:
+        settings, photos = recognizer.settings, recognizer.sets.only_photos()
+        resumed = Checkpoint(self.out / SECOND_CHECKPOINT_FILE).describe()
+        detector = TunedDetector(settings.detector, photos, resumed) if photos.training else None
+
+        def scores(model: str | Path) -> list[Score]:
+            wanted = recognizer.sets, recognizer.rendered, settings.validation_size
+            return list(measure(model, *wanted)) if self.team.leads else []
+
+        with stop_requests() as stop:
+            self.begin(recognizer)
+            began = time.monotonic()
+            before = scores(settings.init)
+            end = self.deadline - (time.monotonic() - began)  # scoring will take as long again
+            self.fit(recognizer, CHECKPOINT_FILE, stop, (time.monotonic() + end) / 2 if detector else end)
+            if detector and not self.team.most(stop.is_set())[0]:
+                self.fit(detector, SECOND_CHECKPOINT_FILE, stop, end)
+            if self.team.leads:
+                carry_detector(settings.init, self.out)
+            return list(zip(before, scores(self.out), strict=True))

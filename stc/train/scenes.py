@@ -19,24 +19,25 @@ from stc.read.detector import working_scale
 from stc.read.outlines import CORE_STRIDE, SHRINK
 from stc.synth.samples import Scene
 from stc.synth.street import Street
-from stc.train.task import Batch, Batches
+from stc.train.sets import past_damage
+from stc.train.task import Batch
 
 _LEAST_THICKNESS = 6  # pixels; thinner words are neither text nor background
 _SUBPIXEL = 3  # bits, for cv2.fillPoly
 
 
-class Scenes(Batches):
+class Scenes:
     def __init__(
         self,
         street: Street,
-        real: Sequence[list[LabelledPhoto]],
+        real: Weighted[Sequence[LabelledPhoto]],
         real_share: float,
         pasted: float,
         count: int,
         cache_mb: float,
     ) -> None:
         self._street, self._pasted, self._count = street, pasted, count
-        self._real = Weighted((photos, len(photos) ** 0.5) for photos in real)
+        self._real = real
         self._real_share = real_share if self._real else 0
         self._photos: dict[tuple[str, str], tuple[Pixels, float]] = {}
         self._room = cache_mb * 2**20
@@ -46,9 +47,8 @@ class Scenes(Batches):
         if not dice.chance(self._real_share):
             return self._street[index]
         pasting = dice.chance(self._pasted)
-        image, words = self._piece(
-            dice, dice.choice(self._real.draw(dice)), near_text=dice.chance(0.4 if pasting else 0.9)
-        )
+        near_text = dice.chance(0.4 if pasting else 0.9)
+        image, words = past_damage(lambda: self._piece(dice, dice.choice(self._real.draw(dice)), near_text))
         if pasting:
             words += self._street.add_signs(
                 dice, index, image, dice.randint(3, 6), keep_clear=[w.polygon for w in words]

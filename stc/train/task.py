@@ -1,124 +1,136 @@
 """What the training loop needs from an architecture."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Generic, TypeAlias, TypeVar
-from zlib import crc32
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import torch
-from pydantic import Field
 from torch import Tensor, nn
-from torch.utils.data import Dataset
 
 from stc.core.arrays import Array
-from stc.core.errors import UsageError
-from stc.core.models import Description, Part, PartName, model_folder
-from stc.core.recipes import Amount, Chance, Settings
-from stc.data.samples import LabelledSet, Sample
-from stc.data.sets import Split, open_set
+from stc.core.errors import StcError, UsageError
+from stc.core.models import PARTS, Description, Part, PartName, model_folder
+from stc.core.output import some
 from stc.nets import store
+from stc.train.sets import Sets
+from stc.train.settings import TrainSettings
 
 Batch: TypeAlias = dict[str, Tensor]
-Positive = Annotated[int, Field(ge=1)]
+Figures: TypeAlias = dict[str, float]
+S = TypeVar("S", bound=TrainSettings)
+T = TypeVar("T")
 
 UNSEEN = 1 << 60  # sample numbers that no step reaches
 
-
-class OptimiserSettings(Settings):
-    muon_rate: Amount
-    adam_rate: Amount
-    weight_decay: Amount
-    clip: Annotated[float, Field(gt=0)]
-    warmup: Positive
-    decay: Annotated[float, Field(gt=0, le=1)]
+log = logging.getLogger(__name__)
 
 
-class TrainSettings(Settings):
-    base: str
-    seed: int = 0
-    data: list[str] = Field(default_factory=list)
-    val: list[str] = Field(default_factory=list)
-    init: str = ""
-    steps: Positive
-    validate_every: Positive
-    validation_size: Positive
-    checkpoint_minutes: Amount
-    holdout: Annotated[Chance, Field(lt=1)]
-    real_share: Chance
-    optimiser: OptimiserSettings
-    network: Any
+class Batches(Protocol):
+    """A batch depends only on the recipe and its number. This is sent to workers, so it holds no network."""
 
-
-class Batches(Dataset[Batch]):
-    """Batch `step` depends only on the recipe and `step`. It is sent to workers, so it holds no network."""
-
-
-S = TypeVar("S", bound=TrainSettings)
+    def __getitem__(self, number: int) -> Batch: ...
 
 
 class Task(ABC, Generic[S]):
-    name: PartName
     description: Description
     net: nn.Module
     batches: Batches
+    measures: tuple[str, ...]  # the figures whose mean, over all validation sets, says which weights are best
 
-    def __init__(self, settings: S) -> None:
-        self.settings = settings
+    def __init__(self, settings: S, sets: Sets, resumed: Description | None) -> None:
+        """`resumed` describes the network of the run's checkpoint, if it has one."""
+        self.settings, self.sets, self._resumed = settings, sets, resumed
         torch.manual_seed(settings.seed)
-        self.training: dict[str, LabelledSet] = {}
-        self.validation = {path: _checked(path, "test") for path in settings.val}
-        for path in settings.data:
-            whole = _checked(path, "train")
-            self.training[path] = self._slice(whole, held=False)
-            held = self._slice(whole, held=True)
-            if held.crops or held.photos:
-                self.validation[f"{path} (held out)"] = held
-
-    def _slice(self, whole: LabelledSet, held: bool) -> LabelledSet:
-        """The slice depends on file names alone, so that both models, in every run, hold out the same photos."""
-
-        def wanted(sample: Sample) -> bool:
-            return (
-                crc32(sample.name.rpartition("/")[2].encode(errors="replace")) / 2**32 < self.settings.holdout
-            ) == held
-
-        return LabelledSet([c for c in whole.crops if wanted(c)], [p for p in whole.photos if wanted(p)])
-
-    def start(self, fresh: Description) -> None:
-        """Make the network: a fresh one, or the one in the recipe's `init` folder."""
-        if not (init := self.settings.init):
-            self.description, self.net = fresh, store.build(fresh)
-            return
-        part = Part(model_folder(init), self.name)
-        if not part.weights.is_file():
-            raise UsageError(f"--init {init}: there is no {part.weights.name} in it")
-        self.description, self.net = part.describe(), store.load(part)
-
-    def initialise(self) -> None:
-        """Called before a run's first step, and not when it resumes."""
+        self.prepare()
 
     @abstractmethod
+    def prepare(self) -> None:
+        """Call `start`, and make the batches."""
+
+    @property
+    def name(self) -> PartName:
+        return PARTS[self.description.architecture]
+
+    @property
+    def renders(self) -> bool:
+        return not self.sets.training or self.settings.real_share < 1
+
+    @property
+    def checks_rendered(self) -> bool:
+        """Whether to validate on unseen rendered samples."""
+        return not self.sets.validation or (self.renders and not self.settings.val)
+
+    def start(self, fresh: Description, characters: Collection[str] = ()) -> None:
+        """Make the network: the checkpoint's, the one in `init`, or a fresh one. Those two learn the `characters`."""
+        if self._resumed:
+            if not self.settings.init and self._resumed.network != fresh.network:
+                raise UsageError("The checkpoint holds another network than the recipe. Start again with a new --out.")
+            self.description = replace(self._resumed, preprocessing=fresh.preprocessing)
+            self.net = store.build(self.description)
+            return
+        part = self.initial_part(PARTS[fresh.architecture]) if self.settings.init else None
+        base = part.describe() if part else fresh
+        if base.architecture != fresh.architecture:
+            raise UsageError(f"--init {self.settings.init} holds another network. Use --recipe {base.architecture}.")
+        new = "".join(sorted(set(characters).difference(base.charset)))
+        self.description = replace(base, charset=base.charset + new, preprocessing=fresh.preprocessing, training={})
+        self.net = store.load(part) if part else store.build(self.description)
+        if new and part:
+            store.grow(self.net, len(new))
+            self.description.training["grown"] = len(new)
+        if new and base.charset:
+            log.warning("The character set grows by %d: %s", len(new), some(new, 200))
+        if not part:
+            self.initialise()
+
+    def initial_part(self, name: PartName) -> Part:
+        part = Part(model_folder(self.settings.init), name)
+        if not part.weights.is_file():
+            raise UsageError(f"--init {self.settings.init}: there is no {part.weights.name} in it")
+        return part
+
+    def initialise(self) -> None:
+        """Called once a network has been made with random weights."""
+
     def muon_parameters(self) -> list[nn.Parameter]:
         """The hidden layers' dense kernels. AdamW trains the rest."""
+        return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 4]
 
     @abstractmethod
     def loss(self, batch: Batch) -> Tensor: ...
 
     @abstractmethod
-    def validate(self) -> dict[str, dict[str, float]]:
-        """Scores for each validation set."""
+    def checks(self) -> Mapping[str, Iterable[Any]]:
+        """The samples of each validation set."""
 
     @abstractmethod
-    def examples(self) -> Iterator[dict[str, Array]]:
-        """Typical inputs of the network's `infer`, to trace it and to calibrate its int8 copy."""
+    def score(self, samples: Iterable[Any]) -> Figures: ...
+
+    def validate(self, late: Callable[[], bool]) -> dict[str, Figures]:
+        """Once it is `late`, each set gets just one more sample."""
+        self.net.eval()
+        return {name: self.score(_until(late, samples)) for name, samples in self.checks().items()}
+
+    def examples(self) -> list[dict[str, Array]]:
+        """Typical inputs of the network's `infer`, to trace it and calibrate its int8 copy. None, for no such copy."""
+        return []
 
     def store_extras(self, folder: Path) -> None:
         """Write whatever else belongs to the model."""
 
 
-def _checked(path: str, split: Split) -> LabelledSet:
-    labelled = open_set(Path(path), split)
-    for sample in labelled.samples:
-        sample.require_image()
-    return labelled
+def _until(late: Callable[[], bool], samples: Iterable[T]) -> Iterator[T]:
+    for sample in samples:
+        yield sample
+        if late():
+            return
+
+
+def download(load: Callable[[], None]) -> None:
+    try:
+        load()
+    except Exception as error:  # the hub's client has many errors, with no common base
+        raise StcError(f"The ImageNet weights could not be had ({error}). Use --set imagenet=false.") from None

@@ -44,6 +44,7 @@ def test_torch_is_not_loaded(tmp_path, arguments):
         "backgrounds add",
         "data convert",
         "data split",
+        "data augment",
         "data stats",
     ],
 )

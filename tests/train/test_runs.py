@@ -1,126 +1,115 @@
-import json
-import signal
-import subprocess
-import sys
-import time
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 import torch
-from making import crop_of, files, photo_of, write
+from making import crop_of, crop_set, files, metrics, photo_of, settings, write
 from safetensors.torch import load_file
 
 import stc
-from stc.core.models import Part
-from stc.train.loop import Loop
+from stc.core.models import BUILT_IN, Part
+from stc.train import sets
+from stc.train.real_crops import RealCrops
 from stc.train.recognizer import RecognizerTask
-
-TINY = """
-base = "recognizer"
-strips = 2
-validation_size = 40
-holdout = 0
-[optimiser]
-warmup = 5
-muon_rate = 0.02
-adam_rate = 0.02
-[network]
-channels = [8, 16, 32]
-depths = [0, 0, 1]
-width = 48
-embedding = 16
-"""
+from stc.train.task import Task
 
 
-@pytest.fixture
-def tiny(tmp_path, words):
-    return (
-        "train",
-        "--recipe",
-        write(tmp_path / "tiny.toml", TINY),
-        "--lexicon",
-        words,
-        "--device",
-        "cpu",
-        "--threads",
-        1,
-    )
-
-
-def metrics(folder):
-    return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
-
-
-def test_it_learns_real_crops_and_exports_them(run, tiny, tmp_path):
-    texts = ["茶行", "ሰላም", "TEA", "Ж"]
-    for i, text in enumerate(texts):
-        crop_of(text).save(write(tmp_path / f"set/{i}.png", ""))
-    write(tmp_path / "set/labels.tsv", "".join(f"{i}.png\t{text}\n" for i, text in enumerate(texts)))
-    outcome = run(*tiny, "--data", "set", "--out", "run", "--set", "steps=300", "--set", "real_share=0.9")
-    assert outcome.code == 0 and "left out 1 crops with characters that the model lacks: Ж" in outcome.err
+def test_it_learns_real_crops_and_carries_their_characters(run, tiny, tmp_path):
+    texts = ["茶行", "ሰላም", "TEA", "Жа"]
+    crop_set(tmp_path / "set", texts)
+    outcome = run(*tiny, "--data", "set", "--out", "run", *settings(steps=300, real_share=0.9, augment=0))
+    assert outcome.code == 0 and "grows by 2: Ж, а" in outcome.err
     (tmp_path / "run").rename(tmp_path / "moved")
-    assert [stc.Reader("moved")(crop_of(text), crop=True).text for text in texts[:3]] == texts[:3]
+    assert [stc.Reader("moved")(f"set/{i}.png", crop=True).text for i in range(4)] == texts
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(run, tiny, tmp_path, monkeypatch):
-    run(*tiny, "--out", "whole", "--set", "steps=8")
-    step = Loop._step
-
-    def interrupted(self, *arguments):
-        step(self, *arguments)
-        if self.position.step == 3:
-            signal.raise_signal(signal.SIGINT)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Loop, "_step", interrupted)
-        run(*tiny, "--out", "cut", "--set", "steps=8")
-    assert Part(tmp_path / "cut", "recognizer").describe().training["step"] == 3
-    assert run(*tiny, "--out", "cut").code == 2
-    assert run("train", "--out", "cut", "--resume", "--device", "cpu", "--workers", 1).code == 0
-    torch.testing.assert_close(
-        *(load_file(f"{name}/checkpoint.safetensors") for name in ("whole", "cut")), rtol=0, atol=0
-    )
-
-
-def test_sigterm_leaves_a_model(tiny, tmp_path):
-    options = [*map(str, tiny), "--out", "run", "--set", "checkpoint_minutes=0"]
-    process = subprocess.Popen([sys.executable, "-m", "stc", *options], cwd=tmp_path)
-    while process.poll() is None and not (tmp_path / "run/checkpoint.safetensors").exists():
-        time.sleep(0.1)
-    process.terminate()
-    assert process.wait() == 0
-    assert stc.Reader(tmp_path / "run")(crop_of("TEA"), crop=True).width == crop_of("TEA").width
-    assert 0 < metrics(tmp_path / "run")[-1]["step"] < 1000
-
-
-def test_a_start_from_the_built_in_model_keeps_its_skill(run, words, tmp_path):
-    assert run("train", "--init", "built-in", "--lexicon", words, "--max-minutes", 0, "--out", "run").code == 0
+def test_a_grown_classifier_keeps_its_rows_and_its_skill(run, words, tmp_path):
+    crop_set(tmp_path / "set", ["Жа"])
+    options = "--init", "built-in", "--data", "set", "--lexicon", words, "--max-minutes", 0
+    assert run("train", *options, "--out", "run", "--set", "validation_size=1").code == 0
+    old, new = (Part(folder, "recognizer") for folder in (BUILT_IN, tmp_path / "run"))
+    assert new.describe().charset == old.describe().charset + "Жа"
+    for name in ("classifier.weight", "classifier.bias"):
+        assert torch.equal(load_file(new.weights)[name][:-2], load_file(old.weights)[name])
     assert stc.Reader("run")(photo_of({(50, 50): "臺灣銀行"})).text == "臺灣銀行"
 
 
-def test_a_loss_that_is_not_finite_stops_the_run(run, tiny, monkeypatch):
-    monkeypatch.setattr(RecognizerTask, "loss", lambda *_: torch.tensor(torch.nan))
-    outcome = run(*tiny, "--out", "run")
-    assert outcome.code == 1 and "diverged" in outcome.err
+def test_labels_that_are_too_long_are_counted(run, tiny, tmp_path):
+    crop_set(tmp_path / "set", ["a" * 80, "ab" * 80, "ab" * 79])
+    outcome = run(*tiny, "--data", "set", "--out", "run", *settings(steps=2, real_share=1))
+    assert "left out 2 crops whose labels need over 158 frames" in outcome.err
+    assert metrics(tmp_path / "run")[0]["loss"] > 1
 
 
-def test_bad_data_stops_a_run_before_it_writes(run, tiny, tmp_path):
-    outcome = run(*tiny, "--out", "run", "--data", write(tmp_path / "labels.tsv", "gone.png\tx\n"))
+@pytest.mark.parametrize("fault", [lambda w: w.sum() * torch.nan, lambda w: (w - w.detach()).abs().sqrt().sum()])
+def test_a_loss_or_gradient_that_is_not_finite_stops_the_run(run, tiny, tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(RecognizerTask, "loss", lambda task, _: fault(task.net.classifier.weight))
+    outcome = run(*tiny, "--out", "run", "--set", "checkpoint_minutes=0")
+    assert outcome.code == 1 and "diverged" in outcome.err and not (tmp_path / "run/checkpoint.safetensors").exists()
+
+
+@pytest.mark.parametrize("image", [None, "not a picture"])
+def test_bad_data_stops_a_run_before_it_writes(run, tiny, tmp_path, image):
+    if image:
+        write(tmp_path / "a.png", image)
+    outcome = run(*tiny, "--out", "run", "--data", write(tmp_path / "labels.tsv", "a.png\tx\n"))
     assert outcome.code == 1 and "labels.tsv:1" in outcome.err and not (tmp_path / "run").exists()
 
 
+def test_a_broken_image_that_the_check_missed_is_reported_and_passed(run, tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(sets, "_DECODED_CROPS", 1)
+    write(crop_set(tmp_path / "set", ["TEA", "茶"]) / "1.png", "not a picture")
+    outcome = run(*tiny, "--out", "run", "--data", "set", *settings(steps=2, real_share=1))
+    assert outcome.code == 1 and outcome.err.count("labels.tsv:2") == 1 and (tmp_path / "run/recognizer.onnx").exists()
+
+
+@pytest.mark.parametrize(("weights", "share"), [("[]", 0.25), ("[3, 1]", 0.75)])
+def test_sets_are_mixed_by_weight(run, tiny, tmp_path, monkeypatch, weights, share):
+    drawn, draw = [], RealCrops.draw
+    monkeypatch.setattr(RealCrops, "draw", lambda *arguments: drawn.append(draw(*arguments)) or drawn[-1])
+    data = "--data", crop_set(tmp_path / "a", ["a"]), "--data", crop_set(tmp_path / "b", ["b"] * 9)
+    run(*tiny, *data, "--out", "run", *settings(steps=1, real_share=1, weights=weights))
+    assert np.mean([crop.text == "a" for crop in drawn]) == pytest.approx(share, abs=0.08)
+    assert run(*tiny, *data, "--out", "other", "--set", "weights=[1]").code == 2
+
+
+def test_the_best_weights_are_kept_through_a_resume(run, tiny, tmp_path, monkeypatch):
+    scores = iter([0.2, 0.9, 0.5, 0.6])
+    figures = ("accuracy", "one_minus_ned", "folded_accuracy")
+    monkeypatch.setattr(Task, "validate", lambda *_: {"<$招牌$>": dict.fromkeys(figures, next(scores))})
+    run(*tiny, "--out", "run", *settings(steps=3, validate_every=1, keep="best"))
+    best = files(tmp_path / "run")["recognizer.safetensors"]
+    run("train", "--out", "run", "--resume", "--set", "steps=4")
+    assert Part(tmp_path / "run", "recognizer").describe().training["step"] == 2
+    assert files(tmp_path / "run")["recognizer.safetensors"] == best
+    assert [record["step"] for record in metrics(tmp_path / "run")] == [1, 2, 3, 4]
+    assert "folded_accuracy: <$招牌$>" in ElementTree.parse("run/curves.svg").getroot().itertext()
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16", "float16"])
+def test_each_precision_learns(run, tiny, tmp_path, precision):
+    assert run(*tiny, "--out", "run", *settings(steps=20, strips=1, precision=precision, validation_size=1)).code == 0
+    curve = [loss for _, loss in metrics(tmp_path / "run")[0]["loss_curve"]]
+    assert np.mean(curve[-4:]) < 0.6 * np.mean(curve[:4])
+
+
+def test_a_run_of_format_version_1_is_read_and_goes_on(run, tmp_path):
+    shutil.copytree(Path(__file__).parent / "stored", tmp_path, dirs_exist_ok=True)
+    assert stc.Reader("version-1")(crop_of("TEA"), crop=True).width == crop_of("TEA").width
+    crop_set(tmp_path / "set", ["Ж", "TEA"])
+    outcome = run("train", "--out", "version-1", "--resume", "--data", "set", "--set", "steps=3")
+    assert outcome.code == 0 and "left out 1 crops with characters that the run lacks" in outcome.err
+    assert [record["step"] for record in metrics(tmp_path / "version-1")] == [2, 3]
+    assert load_file("version-1/checkpoint.safetensors")["optimiser/adam.0.step"] == 3
+
+
 def test_the_detector_learns(run, words, tmp_path):
-    small = {
-        "synth.width": 160,
-        "synth.height": 160,
-        "synth.signs": [1, 3],
-        "batch": 4,
-        "steps": 60,
-        "validate_every": 20,
-    }
-    settings = [part for key, value in small.items() for part in ("--set", f"{key}={value}")]
+    small = settings(synth__width=160, synth__height=160, synth__signs=[1, 3], batch=4, steps=60, validate_every=20)
     run("synth", "--recipe", "bilingual", "--lexicon", words, "--count", 4, "--out", "photos")
-    options = "--data", "photos", "--set", "optimiser.warmup=5", "--set", "validation_size=2", "--device", "cpu"
-    assert run("train", "--recipe", "detector", "--lexicon", words, "--out", "run", *settings, *options).code == 0
+    options = "--data", "photos", *settings(optimiser__warmup=5, validation_size=2), "--device", "cpu"
+    assert run("train", "--recipe", "detector", "--lexicon", words, "--out", "run", *small, *options).code == 0
     first, _, last = metrics(tmp_path / "run")
     assert last["loss"] < 0.85 * first["loss"]
     assert {"detector.onnx", "detector.safetensors"} <= set(files(tmp_path / "run"))

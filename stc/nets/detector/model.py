@@ -36,6 +36,9 @@ def _trunk(pretrained: bool) -> nn.ModuleList:
 
 
 class DetectorNet(nn.Module):
+    # In the int8 copy: the output layers, and the stage whose depthwise channels differ most in range.
+    in_float = ("core", "thickness", "trunk.2")
+
     def __init__(self, widths: list[int]) -> None:
         """`widths` are the pyramid's channels at strides 4 to 32."""
         super().__init__()

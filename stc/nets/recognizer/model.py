@@ -44,6 +44,8 @@ class Context(nn.Module):
 class RecognizerNet(nn.Module):
     """Two frames for every 8 pixels. A frame has an embedding for the classifier, and a logit for "not blank"."""
 
+    in_float = ("ink", "embed", "classifier")  # in the int8 copy: rounding these would coarsen every probability
+
     def __init__(self, classes: int, channels: list[int], depths: list[int], width: int, embedding: int) -> None:
         super().__init__()
         self.trunk = nn.ModuleList()
@@ -84,13 +86,19 @@ class RecognizerNet(nn.Module):
         x = image
         for layer in self.trunk:
             x = layer(x)
-        shape = x.shape[0], x.shape[1], 4, -1
-        rows, columns = self.collapse[0](x.reshape(shape)), self.collapse[1](x.transpose(2, 3).reshape(shape))
-        embeddings, ink = self._frames(torch.where(vertical, F.relu(self.norm(columns)), F.relu(self.norm(rows))))
+        # One of the two collapses gets an empty batch.
+        length, split = x.shape[2] * x.shape[3] // 4, x.shape[0] * (1 - vertical.long())
+        parts = x[:split], x[split:].transpose(2, 3)
+        shaped = (part.reshape(-1, self.collapse[0].in_channels, 4, length) for part in parts)
+        embeddings, ink = self._frames(
+            torch.cat([F.relu(self.norm(c(p))) for c, p in zip(self.collapse, shaped, strict=True)])
+        )
         ink = ink.float().sigmoid()
         frames = torch.nonzero(ink > _LEAST_INK)[:, 0]
-        probabilities, classes = (self.classifier(embeddings[frames]).float().softmax(1) * allowed).topk(CANDIDATES)
-        return frames, ink[frames], classes, probabilities
+        # In logarithms: most probabilities are subnormal numbers, which are slow to multiply.
+        chances = self.classifier(embeddings[frames]).float().log_softmax(1) + (allowed - 1) * 1e4
+        likeliest, classes = chances.topk(CANDIDATES)
+        return frames, ink[frames], classes, likeliest.exp()
 
     @staticmethod
     def unbatch(outputs: list[Tensor], shape: tuple[int, ...]) -> list[list[Tensor]]:

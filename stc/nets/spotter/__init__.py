@@ -1,0 +1,1 @@
+"""The second paper's end-to-end spotter."""
