@@ -58,12 +58,23 @@ def load_recipe(recipe: str | Path, bases: Collection[str], overrides: Mapping[s
             raise UsageError(f"{recipe}: {error}") from None
     if str(table.get("base")) not in bases:
         raise UsageError(f'{recipe}: say which recipe it changes, with base = "NAME" and one of: {choices}')
-    table = _merge(_built_in(table["base"]), table)
+    under = _built_in(table["base"])
     for key, value in (overrides or {}).items():
         for part in reversed(key.split(".")):
             value = {part: value}
         table = _merge(table, value)
-    return table
+    return _merge(_rebased(under, table), table)
+
+
+def _rebased(under: Table, over: Table) -> Table:
+    """With each inner table laid over by the recipe that `over` names as its base, where that is another."""
+    for key, inner in over.items():
+        own = under.get(key)
+        if isinstance(inner, dict) and isinstance(own, dict) and inner.get("base", own.get("base")) != own.get("base"):
+            if str(inner["base"]) not in (path.stem for path in _BUILT_IN.iterdir()):
+                raise UsageError(f"{key}.base: there is no recipe called {inner['base']!r}")
+            under = under | {key: _merge(own, _built_in(inner["base"]))}
+    return under
 
 
 def _built_in(name: str) -> Table:

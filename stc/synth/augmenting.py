@@ -15,7 +15,7 @@ _QUALITY = 95
 
 
 def augment(crops: Iterable[Entry], copies: int, seed: int, workers: int) -> Iterator[Entry]:
-    """Each crop, then that many of its variants. The result does not depend on `workers`."""
+    """Each crop, then that many of its variants. They are named CROP_VARIANT, so that a split keeps them together."""
     for entries in map_processes(partial(_vary, copies, seed), enumerate(crops), workers):
         yield from entries
 
@@ -26,8 +26,8 @@ def _vary(copies: int, seed: int, numbered: tuple[int, Entry]) -> list[Entry]:
         image = load_image(crop.image)
     except ImageError as error:
         raise StcError(f"{crop.name}: {error.reason}") from None
-    dice, base = Dice.of(seed, index), PurePosixPath(crop.name).stem
-    entries = [crop]
+    dice, base = Dice.of(seed, index), f"{index:06d}"
+    entries = [crop._replace(name=f"{base}_000{PurePosixPath(crop.name).suffix}")]
     for number in sorted(dice.sample(range(len(VARIANTS)), copies)):
         scale, kind = VARIANTS[number]
         varied = Deformation.sample(dice, image.shape, scale, kind).apply(image)

@@ -28,6 +28,7 @@ MAX_COUNT = 999_999_999  # LMDB keys have nine digits
 _TRIES = 200
 
 Length = Annotated[int, Field(ge=1, le=MAX_WORD_LENGTH)]
+Stretch = Annotated[float, Field(ge=0.2, le=5)]
 
 log = logging.getLogger(__name__)
 

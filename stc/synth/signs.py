@@ -34,7 +34,9 @@ class Sign:
     border: tuple[float, float]  # along the lines, and across them
 
     @classmethod
-    def sample(cls, dice: Dice, kind: str, phrases: Phrases, typefaces: Typefaces) -> "Sign":
+    def sample(
+        cls, dice: Dice, kind: str, phrases: Phrases, typefaces: Typefaces, stretch: tuple[float, float]
+    ) -> "Sign":
         language = phrases.language(dice)
         vertical = kind == "columns" and language == "zh"
         count = {"word": 1, "print": dice.randint(3, 7)}.get(kind, dice.randint(1, 3))
@@ -51,7 +53,7 @@ class Sign:
         dice.shuffle(lines)
         border = dice.uniform(0.05, 0.6), dice.uniform(0.05, 0.6)
         return cls(
-            lines, dice.log_uniform(0.12, 0.7), dice.choice((0, 0.5, 0.5, 1)), dice.log_uniform(0.65, 1.4), border
+            lines, dice.log_uniform(0.12, 0.7), dice.choice((0, 0.5, 0.5, 1)), dice.log_uniform(*stretch), border
         )
 
     def apply(self, typefaces: Typefaces, em: float, longest: float) -> Block | None:

@@ -17,7 +17,7 @@ from stc.effects.canvas import Colour, to_pixels, to_planes
 from stc.effects.chance import Dice, Weighted
 from stc.effects.paint import Paint, PaintSettings
 from stc.effects.warp import View, Warp
-from stc.synth.engine import Engine, SynthSettings, place
+from stc.synth.engine import Engine, Stretch, SynthSettings, place
 from stc.synth.phrases import Phrases, TextSettings
 from stc.synth.samples import Scene
 from stc.synth.signs import Block, Sign
@@ -37,6 +37,7 @@ class StreetSettings(SynthSettings):
     height: Side
     signs: Annotated[tuple[Signs, Signs], Ordered]
     size: Annotated[tuple[Em, Em], Ordered]
+    stretch: Annotated[tuple[Stretch, Stretch], Ordered]
     rotation: Annotated[Amount, Field(le=45)]
     curved: Chance
     boards: bool
@@ -99,7 +100,7 @@ class Street(Engine[StreetSettings, Scene]):
                 wall.calm *= 1.03
             kind = self._kinds.draw(dice)
             em = dice.log_uniform(smallest, min(largest, 2.2 * smallest) if kind == "print" else largest)
-            sign = Sign.sample(dice, kind, self._phrases, self.typefaces)
+            sign = Sign.sample(dice, kind, self._phrases, self.typefaces, settings.stretch)
             em = max(em, smallest / min(size for _, size in sign.lines))
             block = sign.apply(self.typefaces, em, 0.92 * min(image.shape[:2]))
             if (

@@ -16,14 +16,12 @@ from stc.effects.canvas import Colour
 from stc.effects.chance import Dice
 from stc.effects.paint import Paint, PaintSettings
 from stc.effects.warp import View, Warp
-from stc.synth.engine import Engine, SynthSettings, place
+from stc.synth.engine import Engine, Stretch, SynthSettings, place
 from stc.synth.layout import Ink, Layout
 from stc.synth.phrases import Phrases, TextSettings
 from stc.synth.samples import Crop
 from stc.synth.surface import Neighbours, Ornament, Surface
 from stc.text.scripts import language_of
-
-Stretch = Annotated[float, Field(ge=0.2, le=5)]
 
 _LEAST_EM = {"zh": 16, "am": 9.5, "en": 9}  # pixels at which a script can still be read
 

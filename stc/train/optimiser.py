@@ -17,7 +17,9 @@ def _matrix(kernel: Tensor) -> Tensor:
 
 
 class Optimiser:
-    def __init__(self, net: nn.Module, kernels: list[nn.Parameter], settings: OptimiserSettings, grown: int = 0) -> None:
+    def __init__(
+        self, net: nn.Module, kernels: list[nn.Parameter], settings: OptimiserSettings, grown: int = 0
+    ) -> None:
         """The classifier's last `grown` rows are new."""
         self._new_rows = net.get_parameter("classifier.weight").detach()[-grown:] if grown else torch.empty(0)
         self._settings, self._parameters = settings, list(net.parameters())

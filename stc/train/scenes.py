@@ -11,7 +11,7 @@ import torch
 
 from stc.core.arrays import Array, Pixels
 from stc.core.geometry import extent, shapes
-from stc.core.images import resize, to_grey
+from stc.core.images import encode_jpeg, load_image, resize, to_grey
 from stc.core.page import Word
 from stc.data.samples import LabelledPhoto
 from stc.effects.chance import Dice, Weighted
@@ -54,6 +54,8 @@ class Scenes:
                 dice, index, image, dice.randint(3, 6), keep_clear=[w.polygon for w in words]
             ).words
             image = cv2.GaussianBlur(image, (0, 0), dice.uniform(0.3, 1))
+        if dice.chance(0.25):  # a small, compressed picture that the reader has enlarged
+            image = _coarsen(image, dice.uniform(0.5, 0.8), dice.randint(45, 90))
         return Scene(_recolour(dice, image), words)
 
     def _load(self, photo: LabelledPhoto) -> tuple[Pixels, float]:
@@ -124,6 +126,12 @@ def _fill(plane: Array, region: shapely.Geometry, value: float) -> None:
         points = (shapely.get_coordinates(part) / CORE_STRIDE - 0.5) * 2**_SUBPIXEL
         if len(points):
             cv2.fillPoly(plane, [points.round().astype(np.int32)], value, shift=_SUBPIXEL)
+
+
+def _coarsen(image: Pixels, scale: float, quality: int) -> Pixels:
+    height, width = image.shape[:2]
+    small = resize(image, round(scale * width), round(scale * height))
+    return resize(load_image(encode_jpeg(small, quality)), width, height)
 
 
 def _recolour(dice: Dice, image: Pixels) -> Pixels:

@@ -2,6 +2,7 @@ import pytest
 from making import write
 
 import stc
+from stc.core.recipes import load_recipe
 
 
 def test_a_file_changes_only_what_it_names(tmp_path, words):
@@ -25,3 +26,11 @@ def test_a_wrong_recipe_is_a_wrong_call(run, tmp_path, text, message):
     outcome = run("synth", "--recipe", write(tmp_path / "mine.toml", text))
     assert outcome.code == 2 and message in outcome.err
     assert not (tmp_path / "synth").exists()
+
+
+def test_a_training_recipe_can_name_another_renderer():
+    name = "tps-resnet-bilstm-ctc"
+    table = load_recipe(name, [name], {"synth.base": "nine-step-no-distortion", "synth.blur": 0.01})["synth"]
+    assert (table["skew"], table["blur"], table["glyph_cache_mb"]) == (0, 0.01, 1024)
+    with pytest.raises(stc.StcError, match="no recipe called"):
+        load_recipe(name, [name], {"synth.base": "../wild"})
