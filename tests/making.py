@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 
 import numpy as np
 from fontTools.fontBuilder import FontBuilder
@@ -112,8 +114,9 @@ def clouds(size=(640, 480), seed=0):
 
 
 def crop_set(folder, texts):
+    """The starter fonts have no Cyrillic, so Ж and а look like Han characters here."""
     for i, text in enumerate(texts):
-        crop_of(text, 28 + i % 20).save(write(folder / f"{i}.png", ""))
+        crop_of(text.replace("Ж", "店").replace("а", "名"), 28 + i % 20).save(write(folder / f"{i}.png", ""))
     write(folder / "labels.tsv", "".join(f"{i}.png\t{text}\n" for i, text in enumerate(texts)))
     return folder
 
@@ -125,3 +128,11 @@ def settings(**values):
 
 def metrics(folder):
     return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
+
+
+def torchrun(*arguments):
+    """Run stc in two processes, and return their messages."""
+    launcher = "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"
+    done = subprocess.run([sys.executable, *launcher, "-m", "stc", *map(str, arguments)], capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stderr.decode()

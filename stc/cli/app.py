@@ -61,6 +61,9 @@ def main(arguments: list[str] | None = None) -> None:
     except StcError as error:
         log.error("%s", error)
         sys.exit(error.exit_code)
+    except MemoryError:
+        log.error("There is not enough memory for this job.")
+        sys.exit(1)
     except OSError as error:
         log.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
         sys.exit(1)

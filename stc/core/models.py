@@ -66,7 +66,7 @@ def read_header(path: Path) -> dict[str, Any]:
         with safe_open(path, "numpy") as file:
             fields: dict[str, Any] = json.loads(file.metadata()["stc"])
         version = fields.pop("format_version")
-    except (OSError, SafetensorError, KeyError, TypeError, ValueError, AttributeError) as error:
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise StcError(f"{path}: missing, damaged or not written by stc ({error})") from None
     if version != FORMAT_VERSION:
         raise StcError(f"{path} has format version {version}, and this stc reads {FORMAT_VERSION}. Upgrade stc.")

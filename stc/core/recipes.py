@@ -54,12 +54,14 @@ def load_recipe(recipe: str | Path, bases: Collection[str], overrides: Mapping[s
             raise UsageError(f"{recipe} is neither a recipe file nor one of: {choices}") from None
         except UnicodeError:
             raise UsageError(f"{recipe}: not UTF-8 text. Save it again with the UTF-8 encoding.") from None
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise UsageError(f"{recipe}: {error}") from None
     if str(table.get("base")) not in bases:
         raise UsageError(f'{recipe}: say which recipe it changes, with base = "NAME" and one of: {choices}')
     under = _built_in(table["base"])
     for key, value in (overrides or {}).items():
+        if key.partition(".")[0] == "base":
+            raise UsageError("`base` cannot be set. Choose the recipe with --recipe.")
         for part in reversed(key.split(".")):
             value = {part: value}
         table = _merge(table, value)
@@ -101,7 +103,7 @@ def parse_overrides(assignments: Sequence[str]) -> Table:
             raise UsageError(f"--set takes KEY=VALUE, not {assignment!r}")
         try:
             overrides[key.strip()] = tomllib.loads(f"value = {value}")["value"]
-        except tomllib.TOMLDecodeError:
+        except (ValueError, RecursionError):
             overrides[key.strip()] = value
     return overrides
 

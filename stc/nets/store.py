@@ -1,40 +1,56 @@
 """Building networks from their descriptions, and keeping their weights."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 import torch
+from pydantic import ValidationError
 from safetensors.torch import load_file, save
-from torch import nn
+from torch import Tensor, nn
 
 from stc.core.errors import StcError, UsageError
 from stc.core.files import write_atomically
 from stc.core.models import SPOTTER, TPS, Description, Part
+from stc.nets import shapes
 
 
 def build(description: Description) -> nn.Module:
+    """Each architecture is imported only when it is needed, since timm and torchvision take seconds to load."""
+    network, classes = description.network, len(description.charset)
     if description.architecture == "recognizer":
         from stc.nets.recognizer.model import RecognizerNet
 
-        return RecognizerNet(len(description.charset), **description.network)
+        return RecognizerNet(classes, **dict(shapes.RecognizerShape(**network)))
     if description.architecture == "detector":
         from stc.nets.detector.model import DetectorNet
 
-        return DetectorNet(**description.network)
+        return DetectorNet(**dict(shapes.DetectorShape(**network)))
     if description.architecture == TPS:
         from stc.nets.tps.model import TpsNet
 
-        return TpsNet(len(description.charset), **description.network)
+        return TpsNet(classes, **dict(shapes.TpsShape(**network)))
     if description.architecture == SPOTTER:
         from stc.nets.spotter.model import SpotterNet
 
-        return SpotterNet(len(description.charset), **description.network)
+        return SpotterNet(classes, **dict(shapes.SpotterShape(**network)))
     raise StcError(f"This stc has no architecture called {description.architecture!r}. Upgrade stc.")
 
 
 def load(part: Part) -> nn.Module:
+    return assemble(part.describe(), load_file(part.weights), part.weights)
+
+
+def assemble(description: Description, weights: Mapping[str, Tensor], origin: Path) -> nn.Module:
+    """The shapes are compared first, so that a wrong header cannot ask for more memory than its file's size."""
     try:
-        net = build(part.describe())
-        net.load_state_dict(load_file(part.weights))
-    except (RuntimeError, TypeError) as error:
-        raise StcError(f"{part.weights}: the weights do not fit their description ({error})") from None
+        with torch.device("meta"):
+            wanted = {name: tensor.shape for name, tensor in build(description).state_dict().items()}
+    except ValidationError:
+        wanted = None
+    if wanted != {name: tensor.shape for name, tensor in weights.items()}:
+        raise StcError(f"{origin}: the weights do not fit their description")
+    net = build(description)
+    net.load_state_dict(weights)
     return net
 
 

@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Callable
 from ctypes.util import find_library
-from functools import cache
-from typing import TypeAlias
+from functools import cache, partial
+from typing import Any, TypeAlias
 
 from stc.core.arrays import Array
 from stc.core.errors import StcError, UsageError
@@ -54,9 +54,13 @@ def _open_onnx(part: Part, threads: int | None) -> Runtime:
     options.intra_op_num_threads = threads or 0
     options.enable_mem_pattern = False  # it would keep a plan for every size of image
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.log_severity_level = 3
-    try:
-        session = onnxruntime.InferenceSession(part.onnx.read_bytes(), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors have no common base
-        raise StcError(f"{part.onnx} is damaged ({error}). Delete it to read with {part.weights.name}.") from None
-    return lambda inputs: session.run(None, inputs)
+    options.log_severity_level = 4
+
+    def guarded(call: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return call(*arguments)
+        except Exception as error:  # ONNX Runtime's errors have no common base
+            raise StcError(f"{part.onnx} failed ({error}). Delete it to read with {part.weights.name}.") from None
+
+    session = guarded(onnxruntime.InferenceSession, part.onnx.read_bytes(), options, ["CPUExecutionProvider"])
+    return partial(guarded, session.run, None)

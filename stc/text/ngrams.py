@@ -1,7 +1,9 @@
 """Character n-gram counts over words, as a trie in three flat arrays."""
 
 import io
+import sys
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,6 +31,18 @@ class Ngrams:
     levels: Array  # its count, as a logarithm
     children: Array  # how many it has
 
+    def __post_init__(self) -> None:
+        forms = [(array.dtype, array.shape) for array in (self.symbols, self.levels, self.children)]
+        if forms != [(kind, (self.symbols.size,)) for kind in (np.int32, np.uint8, np.int32)] or not self.symbols.size:
+            raise ValueError("its arrays have the wrong form")
+        codes = np.cumsum(self.symbols, dtype=np.int32)
+        if (
+            min(codes.min(), self.children.min()) < 0
+            or codes.max() > sys.maxunicode
+            or self.children.sum() != len(codes) - 1
+        ):
+            raise ValueError("it is not a tree of characters")
+
     @property
     def counts(self) -> Array:
         return np.exp2(np.arange(256, dtype=np.float32) / _LEVELS)[self.levels]
@@ -49,8 +63,19 @@ class Ngrams:
     def read(cls, path: Path) -> "Ngrams":
         try:
             with np.load(path, allow_pickle=False) as arrays:
+                if sum(member.file_size for member in arrays.zip.infolist()) > 100 * _MOST:
+                    raise ValueError("it is too large")
                 return cls(arrays["symbols"], arrays["levels"], arrays["children"])
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        except (
+            OSError,
+            ValueError,
+            KeyError,
+            TypeError,
+            EOFError,
+            MemoryError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             raise StcError(f"{path} is damaged ({error}). Delete it to read without a prior.") from None
 
 

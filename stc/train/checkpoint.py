@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from safetensors.torch import load_file, save
-from torch import nn
+from torch import Tensor, nn
 
 from stc.core.errors import StcError
 from stc.core.files import write_atomically
@@ -35,17 +35,16 @@ class Checkpoint:
         header = {"format_version": FORMAT_VERSION, "description": asdict(description), "position": asdict(position)}
         write_atomically(self.path, save(tensors, {"stc": json.dumps(header, ensure_ascii=False)}))
 
-    def restore(self, net: nn.Module, optimiser: Optimiser) -> Position:
+    def read(self, group: str) -> dict[str, Tensor]:
+        """The tensors of the `net` or of the `optimiser`."""
+        tensors = load_file(self.path).items()
+        return {name.removeprefix(f"{group}/"): t for name, t in tensors if name.startswith(f"{group}/")}
+
+    def restore(self, optimiser: Optimiser) -> Position:
         if not self.path.exists():
             return Position()
-        tensors = load_file(self.path)
-        weights, state = (
-            {name.removeprefix(group): t for name, t in tensors.items() if name.startswith(group)}
-            for group in ("net/", "optimiser/")
-        )
         try:
-            net.load_state_dict(weights)
-            optimiser.restore(state)
+            optimiser.restore(self.read("optimiser"))
             return Position(**read_header(self.path)["position"])
         except (RuntimeError, LookupError, TypeError, ValueError) as error:
             raise StcError(f"{self.path}: it does not fit its description ({error})") from None

@@ -10,8 +10,9 @@ from torch.nn import functional as F  # noqa: N812
 from stc.core.arrays import Array
 from stc.core.errors import UsageError
 from stc.core.models import Description
-from stc.core.recipes import Amount, Chance, Settings
+from stc.core.recipes import Amount, Chance
 from stc.nets.detector.model import DetectorNet
+from stc.nets.shapes import DetectorShape
 from stc.read.detector import Detector
 from stc.read.inputs import PREPROCESSING
 from stc.read.torch_runtime import TorchRuntime
@@ -21,12 +22,8 @@ from stc.synth.samples import Scene
 from stc.synth.street import Street, StreetSettings
 from stc.train.photos import photo_checks, photo_sets
 from stc.train.scenes import Scenes
-from stc.train.settings import TrainSettings, Width
+from stc.train.settings import TrainSettings
 from stc.train.task import UNSEEN, Batch, Figures, Task, download
-
-
-class NetworkSettings(Settings):
-    widths: Annotated[list[Width], Field(min_length=4, max_length=4)]
 
 
 class DetectorSettings(TrainSettings):
@@ -34,7 +31,7 @@ class DetectorSettings(TrainSettings):
     pasted: Chance
     imagenet: bool
     photo_cache_mb: Amount
-    network: NetworkSettings
+    network: DetectorShape
     synth: StreetSettings
 
 

@@ -16,7 +16,6 @@ from tqdm import tqdm
 
 from stc.core.models import Part
 from stc.nets import store
-from stc.train.checkpoint import Checkpoint
 from stc.train.metrics import Metrics
 from stc.train.optimiser import Optimiser
 from stc.train.steps import Stepper
@@ -29,13 +28,13 @@ log = logging.getLogger(__name__)
 
 
 class Loop:
-    def __init__(self, task: Task[Any], checkpoint: Checkpoint, team: Team, stop: threading.Event) -> None:
-        self._task, self._checkpoint, self._team, self._stop = task, checkpoint, team, stop
-        self.part = Part(checkpoint.path.parent, task.name)
+    def __init__(self, task: Task[Any], team: Team, stop: threading.Event) -> None:
+        self._task, self._team, self._stop = task, team, stop
+        self.part = Part(task.checkpoint.path.parent, task.name)
         task.net.to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         grown = task.description.training.get("grown", 0)
         self._optimiser = Optimiser(task.net, task.muon_parameters(), task.settings.optimiser, grown)
-        self.position = checkpoint.restore(task.net, self._optimiser)
+        self.position = task.checkpoint.restore(self._optimiser)
         self._metrics = Metrics(self.part.folder, task.name, self.position.step)
         self._losses: list[float] = []
         self._validation_seconds = 0.0  # of the last whole one
@@ -117,7 +116,7 @@ class Loop:
 
     def _save(self) -> None:
         if self._team.leads:
-            self._checkpoint.write(self._task.description, self._task.net, self._optimiser, self.position)
+            self._task.checkpoint.write(self._task.description, self._task.net, self._optimiser, self.position)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ _HURRY = 10  # times as far as the rest that new classes move, or a short and ge
 
 def _matrix(kernel: Tensor) -> Tensor:
     """A channels-last kernel as outputs x inputs, on the same memory: torch's Muon takes matrices only."""
-    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1) if kernel.ndim == 4 else kernel
 
 
 class Optimiser:
@@ -28,7 +28,7 @@ class Optimiser:
         self._parts: dict[str, torch.optim.Optimizer]
         if settings.method == "adadelta":
             self._parts = {"adadelta": torch.optim.Adadelta(self._parameters, rho=settings.rho, eps=1e-8)}
-        elif settings.method == "adam":
+        elif not self._kernels:
             self._parts = {"adam": torch.optim.Adam(self._parameters, fused=True)}
         else:
             taken = set(map(id, kernels))

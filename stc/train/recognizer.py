@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
-from torch import Tensor
+from torch import Tensor, nn
 
 from stc.core.arrays import Array
 from stc.core.files import write_atomically
 from stc.core.images import to_grey
 from stc.core.models import PRIOR_FILE, Description
-from stc.core.recipes import Chance, Settings
+from stc.core.recipes import Chance
 from stc.effects.chance import Weighted
 from stc.nets.recognizer.model import RecognizerNet
+from stc.nets.shapes import RecognizerShape
 from stc.read.inputs import PREPROCESSING
 from stc.read.recognizer import Pose, Recognizer, network_inputs
 from stc.read.torch_runtime import TorchRuntime
@@ -26,22 +25,15 @@ from stc.text.lexicon import Lexicon
 from stc.text.ngrams import Ngrams, count_ngrams
 from stc.train.real_crops import RealCrops, score_readings, validation_crops
 from stc.train.recognizer_loss import recognizer_loss
-from stc.train.settings import Batched, Depth, TrainSettings, Width
+from stc.train.settings import Batched, TrainSettings
 from stc.train.strips import MOST_FRAMES, Strips, lay_flat
 from stc.train.task import UNSEEN, Batch, Figures, Task
-
-
-class NetworkSettings(Settings):
-    channels: Annotated[list[Width], Field(min_length=3, max_length=3)]
-    depths: Annotated[list[Depth], Field(min_length=3, max_length=3)]
-    width: Width
-    embedding: Width
 
 
 class RecognizerSettings(TrainSettings):
     strips: Batched
     augment: Chance
-    network: NetworkSettings
+    network: RecognizerShape
     synth: WildSettings
 
 
@@ -74,6 +66,9 @@ class RecognizerTask(Task[RecognizerSettings]):
     def prior_words(self) -> list[Lexicon]:
         """That the prior is to count, besides the labels."""
         return self._wilds["rendered"][0].lexicons
+
+    def muon_parameters(self) -> list[nn.Parameter]:
+        return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 2]
 
     def loss(self, batch: Batch) -> Tensor:
         embeddings, ink = self.net(batch["strips"], int(batch["columns"]))

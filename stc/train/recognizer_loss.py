@@ -1,14 +1,13 @@
 """The recogniser's loss: CTC, and cross-entropy at the frames where the renderer put each character."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
 from stc.train.task import Batch
 
-_INKED = 0.2  # share of frames that may hold a character; about two thirds of these do
+_LEAST_INK = -2.0  # logit of a frame that may hold a character
+_ROUND = 64  # such frames are taken in multiples of this, so that shapes recur
 _CENTRE_WEIGHT = 0.5
 
 
@@ -30,15 +29,15 @@ def recognizer_loss(embeddings: Tensor, ink: Tensor, classifier: nn.Linear, batc
     return (ctc + _CENTRE_WEIGHT * centred) / batch["lengths"].sum().clamp(min=1)
 
 
-def _log_chances(embeddings: Tensor, interest: Tensor, classifier: nn.Linear, chosen: Tensor) -> Tensor:
-    """(F, K), of the chosen classes. The frames of most interest take their softmax over every class.
+def _log_chances(embeddings: Tensor, ink: Tensor, classifier: nn.Linear, chosen: Tensor) -> Tensor:
+    """(F, K), of the chosen classes. Frames that may hold a character take their softmax over every class.
 
     The rest are blank, and take it over the chosen ones. Were that done for all, rare classes would seldom be pushed
     down, and together they would take most of a common character's probability.
     """
     weight, bias = classifier.weight.index_select(0, chosen), classifier.bias.index_select(0, chosen)
     rough = F.linear(embeddings, weight, bias).float().log_softmax(1)
-    inked = interest.topk(math.ceil(_INKED * len(interest))).indices
+    inked = ink.topk(min(len(ink), _ROUND * (int((ink > _LEAST_INK).sum()) // _ROUND + 1))).indices
     exact = classifier(embeddings.index_select(0, inked)).log_softmax(1).index_select(1, chosen)
     return rough.index_copy(0, inked, exact.float())
 

@@ -12,7 +12,7 @@ from typing import Any
 import cv2
 import torch
 
-from stc.core.errors import UsageError
+from stc.core.errors import StcError, UsageError
 from stc.core.files import PARTIAL, require_empty
 from stc.core.models import SPOTTER, TPS
 from stc.core.parallel import cores
@@ -68,12 +68,12 @@ def train(
         run = _Run(out, team, (0 if team.device.type == "cpu" else share - 1) if workers is None else workers, deadline)
         kind, form = RECIPES[table["base"]]
         settings = fine_tune_settings(table) if form is FineTuneSettings else validate(form, table)
-        task = kind(settings, Sets(settings), Checkpoint(out / CHECKPOINT_FILE).describe())
+        task = kind(settings, Sets(settings), Checkpoint(out / CHECKPOINT_FILE))
         if isinstance(task, TunedRecognizer):
             return run.fine_tune(task)
         with stop_requests() as stop:
             run.begin(task)
-            run.fit(task, CHECKPOINT_FILE, stop, deadline)
+            run.fit(task, stop, deadline)
         return []
 
 
@@ -101,9 +101,17 @@ class _Run:
             save_recipe(task.settings, self.out)
             task.store_extras(self.out)
 
-    def fit(self, task: Task[Any], checkpoint: str, stop: threading.Event, deadline: float) -> None:
-        loop = Loop(task, Checkpoint(self.out / checkpoint), self.team, stop)
-        loop.run(self.workers, deadline - min(max(deadline - time.monotonic(), 0) / 3, _CLOSING_SECONDS))
+    def fit(self, task: Task[Any], stop: threading.Event, deadline: float) -> None:
+        loop = Loop(task, self.team, stop)
+        try:
+            loop.run(self.workers, deadline - min(max(deadline - time.monotonic(), 0) / 3, _CLOSING_SECONDS))
+        except RuntimeError as error:  # torch has no kinds of its own for these
+            if any(sign in str(error) for sign in ("out of memory", "can't allocate memory", "DataLoader worker (pid")):
+                raise StcError(
+                    "Memory ran out, or a worker was killed. "
+                    "Go on with --resume, with fewer --workers, or a smaller batch and a larger `accumulate`."
+                ) from None
+            raise
         if self.team.leads:
             if examples := task.examples():
                 export(loop.part, examples)
@@ -111,8 +119,8 @@ class _Run:
 
     def fine_tune(self, recognizer: TunedRecognizer) -> list[tuple[Score, Score]]:
         settings, photos = recognizer.settings, recognizer.sets.only_photos()
-        resumed = Checkpoint(self.out / SECOND_CHECKPOINT_FILE).describe()
-        detector = TunedDetector(settings.detector, photos, resumed) if photos.training else None
+        second = Checkpoint(self.out / SECOND_CHECKPOINT_FILE)
+        detector = TunedDetector(settings.detector, photos, second) if photos.training else None
 
         def scores(model: str | Path) -> list[Score]:
             wanted = recognizer.sets, recognizer.rendered, settings.validation_size
@@ -123,9 +131,9 @@ class _Run:
             began = time.monotonic()
             before = scores(settings.init)
             end = self.deadline - (time.monotonic() - began)  # scoring will take as long again
-            self.fit(recognizer, CHECKPOINT_FILE, stop, (time.monotonic() + end) / 2 if detector else end)
+            self.fit(recognizer, stop, (time.monotonic() + end) / 2 if detector else end)
             if detector and not self.team.most(stop.is_set())[0]:
-                self.fit(detector, SECOND_CHECKPOINT_FILE, stop, end)
+                self.fit(detector, stop, end)
             if self.team.leads:
                 carry_detector(settings.init, self.out)
             return list(zip(before, scores(self.out), strict=True))

@@ -8,8 +8,6 @@ from stc.core.recipes import Amount, Chance, Settings
 
 Positive = Annotated[int, Field(ge=1)]
 Batched = Annotated[int, Field(ge=1, le=16_384)]
-Width = Annotated[int, Field(ge=1, le=4096)]
-Depth = Annotated[int, Field(ge=0, le=64)]
 
 
 class OptimiserSettings(Settings):

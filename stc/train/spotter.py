@@ -3,15 +3,13 @@
 import logging
 import string
 from collections.abc import Iterable, Mapping
-from typing import Annotated
 
-from pydantic import Field
 from torch import Tensor, nn
 
 from stc.core.errors import UsageError
 from stc.core.models import SPOTTER, Description
 from stc.core.output import some
-from stc.core.recipes import Chance, Settings
+from stc.nets.shapes import SpotterShape
 from stc.nets.spotter.model import SpotterNet
 from stc.read.inputs import PREPROCESSING
 from stc.read.spotter import Spotter
@@ -22,7 +20,7 @@ from stc.synth.samples import Scene
 from stc.synth.street import Street, StreetSettings
 from stc.text.charset import ETHIOPIC
 from stc.train.photos import photo_checks, photo_sets
-from stc.train.settings import Positive, TrainSettings, Width
+from stc.train.settings import TrainSettings
 from stc.train.spotter_scenes import SceneSettings, Side, SpotterScenes
 from stc.train.task import Batch, Figures, Task, download
 
@@ -31,22 +29,10 @@ CHARSET = string.digits + string.ascii_letters + string.punctuation + ETHIOPIC
 log = logging.getLogger(__name__)
 
 
-class NetworkSettings(Settings):
-    alpha: Annotated[Chance, Field(le=0.75)]
-    width: Annotated[int, Field(ge=4, le=256)]
-    depths: Annotated[list[Annotated[Positive, Field(le=64)]], Field(min_length=4, max_length=4)]
-    pyramid: Width
-    box_hidden: Width
-    proposals: Width
-    region: Annotated[list[Annotated[int, Field(ge=4, le=256, multiple_of=4)]], Field(min_length=2, max_length=2)]
-    hidden: Width
-    window: Annotated[int, Field(ge=0)]
-
-
 class SpotterSettings(TrainSettings, SceneSettings):
     imagenet: bool
     reading_side: Side
-    network: NetworkSettings
+    network: SpotterShape
     synth: StreetSettings
 
 
@@ -72,9 +58,9 @@ class SpotterTask(Task[SpotterSettings]):
             download(self.net.backbone.load_imagenet)
 
     def muon_parameters(self) -> list[nn.Parameter]:
-        heads = ("rpn.head.cls", "rpn.head.bbox", "backbone.conv1")
+        ends = ("backbone.conv1", "cls_", "bbox_pred", "classifier")
         named = self.net.named_parameters()
-        return [p for n, p in named if p.ndim == 4 and len(p) > 1 and not any(head in n for head in heads)]
+        return [p for name, p in named if p.ndim > 1 and len(p) > 1 and not any(end in name for end in ends)]
 
     def loss(self, batch: Batch) -> Tensor:
         first, *rest = self.net(batch).values()

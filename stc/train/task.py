@@ -15,6 +15,7 @@ from stc.core.errors import StcError, UsageError
 from stc.core.models import PARTS, Description, Part, PartName, model_folder
 from stc.core.output import some
 from stc.nets import store
+from stc.train.checkpoint import Checkpoint
 from stc.train.sets import Sets
 from stc.train.settings import TrainSettings
 
@@ -40,9 +41,8 @@ class Task(ABC, Generic[S]):
     batches: Batches
     measures: tuple[str, ...]  # the figures whose mean, over all validation sets, says which weights are best
 
-    def __init__(self, settings: S, sets: Sets, resumed: Description | None) -> None:
-        """`resumed` describes the network of the run's checkpoint, if it has one."""
-        self.settings, self.sets, self._resumed = settings, sets, resumed
+    def __init__(self, settings: S, sets: Sets, checkpoint: Checkpoint) -> None:
+        self.settings, self.sets, self.checkpoint = settings, sets, checkpoint
         torch.manual_seed(settings.seed)
         self.prepare()
 
@@ -65,11 +65,11 @@ class Task(ABC, Generic[S]):
 
     def start(self, fresh: Description, characters: Collection[str] = ()) -> None:
         """Make the network: the checkpoint's, the one in `init`, or a fresh one. Those two learn the `characters`."""
-        if self._resumed:
-            if not self.settings.init and self._resumed.network != fresh.network:
+        if resumed := self.checkpoint.describe():
+            if not self.settings.init and resumed.network != fresh.network:
                 raise UsageError("The checkpoint holds another network than the recipe. Start again with a new --out.")
-            self.description = replace(self._resumed, preprocessing=fresh.preprocessing)
-            self.net = store.build(self.description)
+            self.description = replace(resumed, preprocessing=fresh.preprocessing)
+            self.net = store.assemble(self.description, self.checkpoint.read("net"), self.checkpoint.path)
             return
         part = self.initial_part(PARTS[fresh.architecture]) if self.settings.init else None
         base = part.describe() if part else fresh
@@ -96,7 +96,7 @@ class Task(ABC, Generic[S]):
         """Called once a network has been made with random weights."""
 
     def muon_parameters(self) -> list[nn.Parameter]:
-        """The hidden layers' dense kernels. AdamW trains the rest."""
+        """The hidden layers' dense kernels and matrices. AdamW trains the rest."""
         return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 4]
 
     @abstractmethod

@@ -2,20 +2,19 @@
 
 import logging
 from collections.abc import Iterable, Mapping
-from typing import Annotated
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch import Tensor
 
 from stc.core.errors import UsageError
 from stc.core.models import TPS, Description
 from stc.core.output import some
-from stc.core.recipes import Chance, Settings
+from stc.core.recipes import Chance
 from stc.effects.chance import Dice
 from stc.effects.mls import deform
 from stc.nets.ctc import ctc_loss
+from stc.nets.shapes import TpsShape
 from stc.nets.tps.model import TpsNet
 from stc.read.inputs import PREPROCESSING
 from stc.read.torch_runtime import TorchRuntime
@@ -24,24 +23,16 @@ from stc.synth.nine_step import NineStep, NineStepSettings
 from stc.synth.samples import Crop
 from stc.train.labels import encode, frames_needed
 from stc.train.real_crops import RealCrops, score_readings, validation_crops
-from stc.train.settings import Batched, TrainSettings, Width
+from stc.train.settings import Batched, TrainSettings
 from stc.train.task import UNSEEN, Batch, Figures, Task
 
 log = logging.getLogger(__name__)
 
 
-class NetworkSettings(Settings):
-    fiducials: Annotated[int, Field(ge=4, le=100, multiple_of=2)]
-    channels: Annotated[int, Field(ge=16, le=2048, multiple_of=16)]
-    hidden: Width
-    height: Annotated[int, Field(ge=32, le=256)]
-    width: Annotated[int, Field(ge=32, le=2048)]
-
-
 class TpsSettings(TrainSettings):
     batch: Batched
     augment: Chance
-    network: NetworkSettings
+    network: TpsShape
     synth: NineStepSettings
 
 

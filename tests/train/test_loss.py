@@ -11,8 +11,7 @@ from stc.train.scenes import targets
 from stc.train.strips import lay_flat
 
 
-def test_the_cheap_ctc_has_the_full_ones_value_and_gradient(monkeypatch):
-    monkeypatch.setattr("stc.train.recognizer_loss._INKED", 1)
+def test_the_cheap_ctc_has_the_full_ones_value_and_gradient():
     torch.manual_seed(0)
     classifier, embeddings, ink = (
         torch.nn.Linear(6, 30),
@@ -41,10 +40,10 @@ def test_the_cheap_ctc_has_the_full_ones_value_and_gradient(monkeypatch):
 
 def test_a_characters_frame_pushes_every_other_class_down():
     torch.manual_seed(0)
-    classifier, centres = torch.nn.Linear(6, 5000), torch.full((30,), -1).index_fill(0, torch.tensor(7), 4)
-    batch = {"spans": torch.tensor([[0, 30]]), "labels": torch.tensor([[4]]), "lengths": torch.tensor([1])}
+    classifier, centres = torch.nn.Linear(6, 5000), torch.full((300,), -1).index_fill(0, torch.tensor(7), 4)
+    batch = {"spans": torch.tensor([[0, 300]]), "labels": torch.tensor([[4]]), "lengths": torch.tensor([1])}
     batch |= {"centres": centres, "blank": centres < 0}
-    recognizer_loss(torch.randn(30, 6), torch.full((30,), -9.0), classifier, batch).backward()
+    recognizer_loss(torch.randn(300, 6), torch.linspace(-9, -8, 300), classifier, batch).backward()
     assert torch.equal(classifier.bias.grad > 0, torch.arange(5000) != 4)
 
 

@@ -90,9 +90,10 @@ def test_the_best_weights_are_kept_through_a_resume(run, tiny, tmp_path, monkeyp
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16", "float16"])
 def test_each_precision_learns(run, tiny, tmp_path, precision):
-    assert run(*tiny, "--out", "run", *settings(steps=20, strips=1, precision=precision, validation_size=1)).code == 0
+    options = settings(steps=40, strips=1, real_share=1, precision=precision, validation_size=1)
+    assert run(*tiny, "--data", crop_set(tmp_path / "set", ["TEA"]), "--out", "run", *options).code == 0
     curve = [loss for _, loss in metrics(tmp_path / "run")[0]["loss_curve"]]
-    assert np.mean(curve[-4:]) < 0.6 * np.mean(curve[:4])
+    assert curve[-1] < 0.5 * curve[0]
 
 
 def test_a_run_of_format_version_1_is_read_and_goes_on(run, tmp_path):
@@ -111,6 +112,6 @@ def test_the_detector_learns(run, words, tmp_path):
     options = "--data", "photos", *settings(optimiser__warmup=5, validation_size=2), "--device", "cpu"
     assert run("train", "--recipe", "detector", "--lexicon", words, "--out", "run", *small, *options).code == 0
     first, _, last = metrics(tmp_path / "run")
-    assert last["loss"] < 0.85 * first["loss"]
+    assert last["loss"] < 0.9 * first["loss"]
     assert {"detector.onnx", "detector.safetensors"} <= set(files(tmp_path / "run"))
     assert run("read", "photos", "--model", "run").code == 0

@@ -13,6 +13,7 @@ from stc.core.recipes import load_recipe, validate
 from stc.nets.spotter import boxes
 from stc.read.spotter import Spotter
 from stc.synth.samples import Scene
+from stc.train.checkpoint import Checkpoint
 from stc.train.run import RECIPES
 from stc.train.sets import Sets
 from stc.train.spotter import SpotterSettings, SpotterTask
@@ -24,7 +25,7 @@ SMALL = {"network.width": 4, "network.depths": [1, 1, 1, 1], "network.pyramid": 
 def task_of(words, **changes):
     table = load_recipe("octave-spotter-narrow", RECIPES, SMALL | {"synth.lexicon": [str(words)]} | changes)
     recipe = validate(SpotterSettings, table)
-    return SpotterTask(recipe, Sets(recipe), None)
+    return SpotterTask(recipe, Sets(recipe), Checkpoint(words.with_name("none")))
 
 
 def photo_set(folder, words, size=(211, 97)):

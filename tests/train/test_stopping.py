@@ -5,7 +5,7 @@ import time
 
 import pytest
 import torch
-from making import crop_of, files, metrics, settings
+from making import crop_of, files, metrics, settings, torchrun
 from safetensors.torch import load_file
 
 import stc
@@ -77,10 +77,7 @@ def test_sigterm_leaves_a_model(tiny, tmp_path):
 def test_two_processes_train_as_one_that_accumulates_two_batches(run, tiny, tmp_path):
     options = *tiny, *settings(steps=6, validation_size=2)
     run(*options, "--out", "one", "--set", "accumulate=2")
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-    done = subprocess.run([*torchrun, "--nproc-per-node=2", "-m", "stc", *options, "--out", "two"], capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    assert done.stderr.count(b"the weights of step 6") == 1
+    assert torchrun(*options, "--out", "two").count("the weights of step 6") == 1
     # BatchNorm's running figures are the first process's own.
     for name, tensor in load_file("one/checkpoint.safetensors").items():
         if name.startswith("net/") and "running" not in name and "tracked" not in name:
