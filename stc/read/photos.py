@@ -17,6 +17,7 @@ from stc.text.scripts import script_of
 MARGIN = 0.08  # around a detected word, as a share of its thickness
 LEAST_CLARITY = 0.45  # a reading whose characters are on average less likely is junk
 LEAST_EVIDENCE = 1.4  # and so is one that the detector and the recogniser both half doubt
+LEAST_MERIT = -0.7
 _THICKEST = 96  # pixels; a crop needs no more
 _CLOSING = "。，、！？：；」』）"
 
@@ -45,9 +46,10 @@ def _read(grey: Pixels, word: Word, recognizer: Recognizer) -> _Found | None:
     letters = sum(map(str.isalnum, reading.text))
     # One or two Latin letters turn up in any texture, so they must be clearer.
     doubt = 0.15 / letters**2 if letters and reading.text.isascii() else 0
-    if not letters or reading.clarity < LEAST_CLARITY or reading.clarity + word.confidence - doubt < LEAST_EVIDENCE:
-        return None
-    return _Found(word.polygon, margin, reading)
+    clear = reading.clarity >= LEAST_CLARITY and reading.clarity + word.confidence - doubt >= LEAST_EVIDENCE
+    # Han and Ethiopic have many look-alikes, so a right character is often unclear. Junk seldom makes a likely word.
+    plausible = letters > 1 and not reading.text.isascii() and reading.merit > LEAST_MERIT
+    return _Found(word.polygon, margin, reading) if (letters and clear) or plausible else None
 
 
 def _close(grey: Pixels, found: _Found, recognizer: Recognizer, taken: shapely.STRtree) -> _Found:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import cv2
@@ -13,13 +14,15 @@ from stc.read.inputs import EDGE, FRAME, scale_crop, standardise
 from stc.read.runtime import Runtime
 from stc.text.ctc import Frame, decode
 from stc.text.prior import Prior
+from stc.text.scripts import language_of
 
-SURE = 0.65  # a reading whose every character is this likely needs no second look
+SURE = 0.55  # a reading whose every character is this likely needs no second look
 LOST = -0.6  # below this merit the text may be upside down
 TURN_PENALTY = 0.8  # how much surer a turned reading must be
-STRETCHES = (1.35, 0.75)
+PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.7}  # a character's best width, in crop heights
 _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
+_MERIT = attrgetter("merit")
 
 
 class Pose(NamedTuple):
@@ -45,6 +48,12 @@ class Reading:
         """The mean probability of its characters."""
         return sum(self.confidences) / max(len(self.confidences), 1)
 
+    @property
+    def merit(self) -> float:
+        """Log probability to a character, which counts the prior, and any ink that was passed over."""
+        each = self.score / (len(self.text) + 1) if self.text else -math.inf
+        return each - TURN_PENALTY * bool(self.pose.turns)
+
 
 def network_inputs(flat: Array, vertical: bool, allowed: Array) -> dict[str, Array]:
     image = np.ascontiguousarray(flat.T) if vertical else flat
@@ -67,21 +76,16 @@ class Recognizer:
         if not _is_sure(best):
             best = self._look_again(crop, best)
         # Capitals read as clear nonsense upside down, so it takes the prior to notice.
-        if _merit(best) < LOST and height <= 1.3 * width:
+        if best.merit < LOST and height <= 1.3 * width:
             turned = self.look(crop, Pose(False, 2))
-            if _merit(turned) > max(_merit(best), LOST - TURN_PENALTY):
+            if turned.merit > max(best.merit, LOST - TURN_PENALTY):
                 return turned
         return best
 
     def _look_again(self, crop: Pixels, best: Reading) -> Reading:
         for pose in _other_poses(crop.shape[0] / crop.shape[1]):
-            best = max(best, self.look(crop, pose), key=_merit)
-        for stretch in STRETCHES:
-            before, again = best, self.look(crop, best.pose, stretch)
-            best = max(before, again, key=_merit)
-            if _is_sure(best) or again.text.lower() == before.text.lower():
-                break
-        return best
+            best = max(best, self.look(crop, pose), key=_MERIT)
+        return max(best, self.look(crop, best.pose, _better_stretch(crop, best)), key=_MERIT)
 
     def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:
         """One pass of the network."""
@@ -102,12 +106,6 @@ def _is_sure(reading: Reading) -> bool:
     return min(reading.confidences, default=0) >= SURE
 
 
-def _merit(reading: Reading) -> float:
-    """Log probability to a character, which counts the prior, and any ink that was passed over."""
-    each = reading.score / (len(reading.text) + 1) if reading.text else -math.inf
-    return each - TURN_PENALTY * bool(reading.pose.turns)
-
-
 def _other_poses(tallness: float) -> Iterator[Pose]:
     if 0.9 < tallness <= 1.3:  # two wide characters, one above the other
         yield Pose(True)
@@ -115,3 +113,10 @@ def _other_poses(tallness: float) -> Iterator[Pose]:
         yield Pose(False)
     if tallness > 1.3:
         yield from (Pose(False, 1), Pose(False, 3))
+
+
+def _better_stretch(crop: Pixels, reading: Reading) -> float:
+    """Towards the pitch that the network reads best, and always far enough from 1 to give another view."""
+    across, along = crop.shape[::-1] if reading.pose.vertical or reading.pose.turns % 2 else crop.shape
+    wanted = PITCHES[language_of(reading.text)] * len(reading.text) * across / along or 1
+    return min(max(wanted, 1.3), 2) if wanted > 0.85 else min(max(wanted, 0.6), 0.75)

@@ -9,9 +9,9 @@ from stc.text.prior import Prior
 
 BEAM = 5
 PRUNE = 0.03
-FAINT = 1e-3  # a prefix this much less likely than the best is dropped
+FAINT = 0.01  # a prefix this much less likely than the best is dropped
 BLANK_POWER = 3.5  # a character that is surely there should not be dropped because it is hard to name
-PRIOR_WEIGHT = 0.4
+PRIOR_WEIGHT = 0.35
 
 
 class Frame(NamedTuple):

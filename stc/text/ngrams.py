@@ -33,7 +33,10 @@ class Ngrams:
 
     def __post_init__(self) -> None:
         forms = [(array.dtype, array.shape) for array in (self.symbols, self.levels, self.children)]
-        if forms != [(kind, (self.symbols.size,)) for kind in (np.int32, np.uint8, np.int32)] or not self.symbols.size:
+        if (
+            forms != [(np.dtype(kind), (self.symbols.size,)) for kind in ("int32", "uint8", "int32")]
+            or not self.symbols.size
+        ):
             raise ValueError("its arrays have the wrong form")
         codes = np.cumsum(self.symbols, dtype=np.int32)
         if (

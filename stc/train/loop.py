@@ -32,8 +32,7 @@ class Loop:
         self._task, self._team, self._stop = task, team, stop
         self.part = Part(task.checkpoint.path.parent, task.name)
         task.net.to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        grown = task.description.training.get("grown", 0)
-        self._optimiser = Optimiser(task.net, task.muon_parameters(), task.settings.optimiser, grown)
+        self._optimiser = Optimiser(task.net, task.muon_parameters(), task.paces(), task.settings.optimiser)
         self.position = task.checkpoint.restore(self._optimiser)
         self._metrics = Metrics(self.part.folder, task.name, self.position.step)
         self._losses: list[float] = []
@@ -48,39 +47,38 @@ class Loop:
         if settings.keep == "best" and settings.init and not position.step:  # the weights to beat
             self._validate(0.75 * time.monotonic() + 0.25 * deadline)
         stepper = Stepper(self._task, self._optimiser, self._team, workers, position.step)
-        began = saved = time.monotonic()
-        minutes_before, step_seconds = position.minutes, 0.0
         hidden = None if self._team.leads else True
-        with tqdm(
-            desc=self._task.name, total=settings.steps, initial=position.step, unit="step", disable=hidden
-        ) as bar:
-            while position.step < settings.steps:
-                now, end = time.monotonic(), deadline - self._validation_seconds - step_seconds
-                ended, elapsed = self._team.most(
-                    self._stop.is_set() or now >= end, (now - began) / max(end - began, 1e-9)
-                )
-                if ended:
-                    break
-                self._losses.append(stepper(position.step, max(position.step / settings.steps, elapsed)))
-                position.step += 1
-                step_seconds, position.minutes = (
-                    time.monotonic() - now,
-                    minutes_before + (time.monotonic() - began) / 60,
-                )
-                if end < math.inf:  # so that the bar's time left is the run's
-                    bar.total = min(settings.steps, position.step + max(0, int((end - now) / step_seconds)))
+        with tqdm(None, self._task.name, settings.steps, initial=position.step, unit="step", disable=hidden) as bar:
+            for left in self._steps(stepper, deadline):
+                bar.total = position.step + left
                 bar.set_postfix(loss=f"{self._losses[-1]:.3f}", refresh=False)
                 bar.update()
-                if position.step % settings.validate_every == 0 or position.step == settings.steps:
-                    self._validate(deadline + _GRACE)
-                if now - saved >= 60 * settings.checkpoint_minutes:
-                    self._save()
-                    saved = now
         self._save()
         if self._team.leads and (settings.keep == "last" or not self.part.weights.exists()):
             self._store({})
         if self._losses:
             self._validate(deadline + _GRACE)
+
+    def _steps(self, stepper: Stepper, deadline: float) -> Iterator[int]:
+        """After each step, about how many are left."""
+        settings, position = self._task.settings, self.position
+        began = saved = time.monotonic()
+        minutes_before, step_seconds = position.minutes, 0.0
+        while position.step < settings.steps:
+            now, end = time.monotonic(), deadline - self._validation_seconds - step_seconds
+            stopped, elapsed = self._team.most(self._stop.is_set(), (now - began) / (end - began) if now < end else 1)
+            if stopped or elapsed >= 1:
+                return
+            self._losses.append(stepper(position.step, max(position.step / settings.steps, elapsed)))
+            step_seconds = max(time.monotonic() - now, 1e-3)
+            position.step += 1
+            position.minutes = minutes_before + (now + step_seconds - began) / 60
+            yield int(min(settings.steps - position.step, (end - now) / step_seconds))
+            if position.step % settings.validate_every == 0 or position.step == settings.steps:
+                self._validate(deadline + _GRACE)
+            if now - saved >= 60 * settings.checkpoint_minutes:
+                self._save()
+                saved = now
 
     def _validate(self, limit: float) -> None:
         losses, self._losses = self._losses, []

@@ -1,6 +1,6 @@
 """A recipe's optimiser under its schedule: AdaDelta, Adam, or Muon for hidden kernels and AdamW for the rest."""
 
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from stc.core.errors import StcError
 from stc.train.settings import OptimiserSettings
 
-_HURRY = 10  # times as far as the rest that new classes move, or a short and gentle run would never learn them
+Paces: TypeAlias = list[tuple[Tensor, float]]  # weights, with how many times the usual distance they move in a step
 
 
 def _matrix(kernel: Tensor) -> Tensor:
@@ -17,11 +17,8 @@ def _matrix(kernel: Tensor) -> Tensor:
 
 
 class Optimiser:
-    def __init__(
-        self, net: nn.Module, kernels: list[nn.Parameter], settings: OptimiserSettings, grown: int = 0
-    ) -> None:
-        """The classifier's last `grown` rows are new."""
-        self._new_rows = net.get_parameter("classifier.weight").detach()[-grown:] if grown else torch.empty(0)
+    def __init__(self, net: nn.Module, kernels: list[nn.Parameter], paces: Paces, settings: OptimiserSettings) -> None:
+        self._paces = [(weights.detach(), pace) for weights, pace in paces]
         self._settings, self._parameters = settings, list(net.parameters())
         self.param_groups = [{"params": self._parameters}]  # where a GradScaler looks for the gradients
         self._kernels = [(kernel, _matrix(kernel.detach())) for kernel in kernels if settings.method == "muon"]
@@ -46,11 +43,12 @@ class Optimiser:
             self.diverged(f"A gradient was not finite at step {number}")
         for kernel, matrix in self._kernels:
             matrix.grad = None if kernel.grad is None else _matrix(kernel.grad)
-        before = self._new_rows.clone()
+        before = [weights.clone() for weights, _ in self._paces]
         for name, part in self._parts.items():
             part.param_groups[0]["lr"] = getattr(settings, f"{name}_rate") * factor
             part.step()
-        self._new_rows.lerp_(before, 1 - _HURRY)
+        for (weights, pace), start in zip(self._paces, before, strict=True):
+            weights.lerp_(start, 1 - pace)
 
     def diverged(self, sign: str) -> NoReturn:
         rates = " and ".join(f"optimiser.{name}_rate" for name in self._parts)

@@ -16,6 +16,7 @@ from stc.core.models import PARTS, Description, Part, PartName, model_folder
 from stc.core.output import some
 from stc.nets import store
 from stc.train.checkpoint import Checkpoint
+from stc.train.optimiser import Paces
 from stc.train.sets import Sets
 from stc.train.settings import TrainSettings
 
@@ -98,6 +99,11 @@ class Task(ABC, Generic[S]):
     def muon_parameters(self) -> list[nn.Parameter]:
         """The hidden layers' dense kernels and matrices. AdamW trains the rest."""
         return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 4]
+
+    def paces(self) -> Paces:
+        """New classes hurry, or a short and gentle run would never learn them."""
+        grown = self.description.training.get("grown", 0)
+        return [(self.net.get_parameter("classifier.weight")[-grown:], 10)] if grown else []
 
     @abstractmethod
     def loss(self, batch: Batch) -> Tensor: ...

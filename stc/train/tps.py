@@ -22,6 +22,7 @@ from stc.read.tps import TpsRecognizer, squeeze
 from stc.synth.nine_step import NineStep, NineStepSettings
 from stc.synth.samples import Crop
 from stc.train.labels import encode, frames_needed
+from stc.train.optimiser import Paces
 from stc.train.real_crops import RealCrops, score_readings, validation_crops
 from stc.train.settings import Batched, TrainSettings
 from stc.train.task import UNSEEN, Batch, Figures, Task
@@ -88,6 +89,11 @@ class TpsTask(Task[TpsSettings]):
             engine.words = [word for word in engine.words if word not in unfit]
         if not engine.words:
             raise UsageError("No word is left to draw. Raise network.width, or change --lexicon.")
+
+    def paces(self) -> Paces:
+        """At Adam's usual rates, the rectifier twists the crop out of shape before the rest can read."""
+        slowed = self.net.rectifier.points.parameters() if self.settings.optimiser.method != "adadelta" else ()
+        return super().paces() + [(parameter, 0.01) for parameter in slowed]
 
     def loss(self, batch: Batch) -> Tensor:
         return ctc_loss(self.net(batch["images"]), batch["labels"], batch["lengths"])

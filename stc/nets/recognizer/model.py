@@ -87,12 +87,11 @@ class RecognizerNet(nn.Module):
         for layer in self.trunk:
             x = layer(x)
         # One of the two collapses gets an empty batch.
+        channels = int(x.shape[1])  # a constant in the graph, since an empty batch has no size to infer it from
         length, split = x.shape[2] * x.shape[3] // 4, x.shape[0] * (1 - vertical.long())
         parts = x[:split], x[split:].transpose(2, 3)
-        shaped = (part.reshape(-1, self.collapse[0].in_channels, 4, length) for part in parts)
-        embeddings, ink = self._frames(
-            torch.cat([F.relu(self.norm(c(p))) for c, p in zip(self.collapse, shaped, strict=True)])
-        )
+        both = (layer(part.reshape(-1, channels, 4, length)) for layer, part in zip(self.collapse, parts, strict=True))
+        embeddings, ink = self._frames(torch.cat([F.relu(self.norm(collapsed)) for collapsed in both]))
         ink = ink.float().sigmoid()
         frames = torch.nonzero(ink > _LEAST_INK)[:, 0]
         # In logarithms: most probabilities are subnormal numbers, which are slow to multiply.

@@ -32,7 +32,7 @@ class WindowAttention(nn.Module):
         self.query, self.key, self.value = (nn.Linear(size, size, bias=False) for _ in range(3))
         # With equal keys and queries each frame starts by attending to itself. An even blur learns letters slowly.
         for layer, gain in ((self.embed, 1.4), (self.value, 1), (self.query, 2)):
-            nn.init.orthogonal_(layer.weight, gain)  # type: ignore[arg-type]
+            nn.init.orthogonal_(layer.weight, gain)
         self.key.load_state_dict(self.query.state_dict())
 
     def weights(self, embedded: Tensor) -> Tensor:

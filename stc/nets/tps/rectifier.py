@@ -18,16 +18,14 @@ class Rectifier(nn.Module):
             layers.append(nn.MaxPool2d(2) if outputs < channels else nn.AdaptiveAvgPool2d(1))
         self.localise = nn.Sequential(*layers, nn.Flatten(), nn.Linear(channels, channels // 2), nn.ReLU())
         self.points = nn.Linear(channels // 2, 2 * fiducials)
-        across = torch.linspace(-1, 1, fiducials // 2)
-        self.register_buffer("spline", _spline(_rows(across, across * 0 - 1, across * 0 + 1), height, width), False)
+        self.register_buffer("spline", _spline(_anchors(fiducials), height, width), persistent=False)
         self.reset()
 
     @torch.no_grad()
     def reset(self) -> None:
-        """The points start on a band that rises to the right, as in figure 6(a) of Shi et al."""
-        across = torch.linspace(-1, 1, self.points.out_features // 4)
+        """It starts as the identity. Baek et al. start on a slanted band, which hides half of each end character."""
         self.points.weight.zero_()
-        self.points.bias.copy_(_rows(across, -(across + 1) / 2, (1 - across) / 2).flatten())
+        self.points.bias.copy_(_anchors(self.points.out_features // 2).flatten())
 
     def forward(self, images: Tensor) -> Tensor:
         """(B, 1, H, W) -> the same."""
@@ -37,8 +35,9 @@ class Rectifier(nn.Module):
             return F.grid_sample(images, grid.view(-1, *images.shape[2:], 2), padding_mode="border", align_corners=True)
 
 
-def _rows(across: Tensor, top: Tensor, bottom: Tensor) -> Tensor:
-    return torch.stack([across.repeat(2), torch.cat([top, bottom])], 1)
+def _anchors(count: int) -> Tensor:
+    """Points (F, 2) along the top edge, and then along the bottom."""
+    return torch.cartesian_prod(torch.tensor([-1.0, 1.0]), torch.linspace(-1, 1, count // 2)).flip(1)
 
 
 def _spline(anchors: Tensor, height: int, width: int) -> Tensor:
