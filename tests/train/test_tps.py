@@ -12,13 +12,13 @@ SMALL = settings(network__channels=32, network__hidden=32, batch=4, validation_s
 
 
 def test_it_learns_stored_crops_and_the_reader_takes_it(run, tmp_path):
-    texts = ["茶行", "ሰላም", "TOO", "Ж"]
+    texts = ["茶行", "ሰላም", "TEA", "Ж"]
     data = "--data", crop_set(tmp_path / "set", texts), "--val", "set"
-    adam = settings(optimiser__method="adam", optimiser__adam_rate=0.01, optimiser__decay=0.5, steps=250, batch=8)
+    adam = settings(optimiser__method="adam", optimiser__adam_rate=0.006, optimiser__decay=0.5, steps=300, batch=8)
     assert run(*TPS, *data, "--out", "run", *SMALL, *adam).code == 0
     assert Part(tmp_path / "run", "recognizer").describe().charset == "".join(sorted(set("".join(texts))))
     assert run("eval", "set", "--model", "run", "--format", "json").records[0]["accuracy"] == 1
-    assert "O" not in stc.Reader("run", allow="T茶")("set/2.png", crop=True).text
+    assert "E" not in stc.Reader("run", allow="T茶")("set/2.png", crop=True).text
 
     outcome = run(
         *TPS,
