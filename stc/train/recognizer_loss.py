@@ -6,18 +6,18 @@ from torch.nn import functional as F  # noqa: N812
 
 from stc.train.task import Batch
 
-_LEAST_INK = -2.0  # logit of a frame that may hold a character
-_ROUND = 64  # such frames are taken in multiples of this, so that shapes recur
+_CLASSES = 768  # that a step's softmax runs over, unless its labels need more
 _CENTRE_WEIGHT = 0.5
 
 
 def recognizer_loss(embeddings: Tensor, ink: Tensor, classifier: nn.Linear, batch: Batch) -> Tensor:
     """Per character. `embeddings` is (F, E) and `ink` (F); `Strips` describes the batch."""
     known = torch.nonzero(batch["centres"] >= 0)[:, 0]
-    chosen, ink = batch["labels"].unique(), ink.float()
+    chosen = _choose_classes(embeddings[known], classifier, batch["labels"])
     place = torch.zeros(classifier.out_features, dtype=torch.long, device=chosen.device)
     place[chosen] = torch.arange(len(chosen), device=chosen.device)
-    classes = _log_chances(embeddings, ink.detach().index_fill(0, known, torch.inf), classifier, chosen)
+    logits = F.linear(embeddings, classifier.weight.index_select(0, chosen), classifier.bias.index_select(0, chosen))
+    classes, ink = logits.float().log_softmax(1), ink.float()
     inked, blank = F.logsigmoid(ink), F.logsigmoid(-ink)
 
     # One gather serves both losses: for each frame, the classes of its crop's label and then the class centred on it.
@@ -29,17 +29,17 @@ def recognizer_loss(embeddings: Tensor, ink: Tensor, classifier: nn.Linear, batc
     return (ctc + _CENTRE_WEIGHT * centred) / batch["lengths"].sum().clamp(min=1)
 
 
-def _log_chances(embeddings: Tensor, ink: Tensor, classifier: nn.Linear, chosen: Tensor) -> Tensor:
-    """(F, K), of the chosen classes. Frames that may hold a character take their softmax over every class.
-
-    The rest are blank, and take it over the chosen ones. Were that done for all, rare classes would seldom be pushed
-    down, and together they would take most of a common character's probability.
-    """
-    weight, bias = classifier.weight.index_select(0, chosen), classifier.bias.index_select(0, chosen)
-    rough = F.linear(embeddings, weight, bias).float().log_softmax(1)
-    inked = ink.topk(min(len(ink), _ROUND * (int((ink > _LEAST_INK).sum()) // _ROUND + 1))).indices
-    exact = classifier(embeddings.index_select(0, inked)).log_softmax(1).index_select(1, chosen)
-    return rough.index_copy(0, inked, exact.float())
+@torch.no_grad()
+def _choose_classes(embeddings: Tensor, classifier: nn.Linear, labels: Tensor) -> Tensor:
+    """The labels' classes, the look-alikes that the network now confuses with them, and a random few."""
+    present = labels.unique()
+    priority = torch.rand(classifier.out_features, device=labels.device)
+    if len(embeddings):
+        logits = classifier(embeddings)
+        logits.index_fill_(1, present, -torch.inf)
+        priority += 100 * (logits - logits.amax(1, keepdim=True)).amax(0).float().exp().nan_to_num()
+    priority[present] = torch.inf
+    return priority.topk(min(max(_CLASSES, 2 * len(present)), len(priority))).indices
 
 
 def _ctc(frames: Tensor, labels: Tensor, batch: Batch) -> Tensor:

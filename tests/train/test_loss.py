@@ -38,15 +38,6 @@ def test_the_cheap_ctc_has_the_full_ones_value_and_gradient():
     torch.testing.assert_close(torch.autograd.grad(ours, inputs), torch.autograd.grad(theirs, inputs))
 
 
-def test_a_characters_frame_pushes_every_other_class_down():
-    torch.manual_seed(0)
-    classifier, centres = torch.nn.Linear(6, 5000), torch.full((300,), -1).index_fill(0, torch.tensor(7), 4)
-    batch = {"spans": torch.tensor([[0, 300]]), "labels": torch.tensor([[4]]), "lengths": torch.tensor([1])}
-    batch |= {"centres": centres, "blank": centres < 0}
-    recognizer_loss(torch.randn(300, 6), torch.linspace(-9, -8, 300), classifier, batch).backward()
-    assert torch.equal(classifier.bias.grad > 0, torch.arange(5000) != 4)
-
-
 def test_a_narrow_crop_is_widened_for_its_label():
     assert lay_flat(Crop(np.zeros((32, 10), np.uint8), "1111111111"))[0].shape[1] // 4 >= 19
 
