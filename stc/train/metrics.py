@@ -56,7 +56,7 @@ def _plot(records: list[dict[str, Any]]) -> bytes:
 
     networks = list(dict.fromkeys(record["network"] for record in records))
     # Names stay text, which the viewer's fonts draw. Matplotlib would warn of the glyphs that its own lack.
-    with rc_context({"svg.fonttype": "none", "text.parse_math": False}), warnings.catch_warnings(action="ignore"):
+    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(action="ignore"):
         figure = Figure((12, 4.5 * len(networks)), layout="constrained")
         for network, (left, right) in zip(networks, figure.subplots(len(networks), 2, squeeze=False), strict=True):
             losses, curves = [], defaultdict(list)
@@ -68,7 +68,7 @@ def _plot(records: list[dict[str, Any]]) -> bytes:
             left.plot(*zip(*losses, strict=True), marker=".")
             left.set(title=f"{network}: training loss", xlabel="step", yscale="log" if losses else "linear")
             for label, points in curves.items():
-                right.plot(*zip(*points, strict=True), marker=".", label=label)
+                right.plot(*zip(*points, strict=True), marker=".", label=label.replace("$", r"\$"))
             right.set(title=f"{network}: validation", xlabel="step", ylim=(0, 1.02))
             right.legend(fontsize="small")
         figure.savefig(drawn := io.BytesIO(), format="svg", metadata={"Date": None})
