@@ -11,7 +11,7 @@ BEAM = 5
 PRUNE = 0.03
 FAINT = 0.01  # a prefix this much less likely than the best is dropped
 BLANK_POWER = 3.5  # a character that is surely there should not be dropped because it is hard to name
-PRIOR_WEIGHT = 0.35
+PRIOR_WEIGHT = 0.4
 
 
 class Frame(NamedTuple):

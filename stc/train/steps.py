@@ -1,6 +1,7 @@
 """One step of training: the team's batches go forward and backward, and the optimiser uses their mean gradient."""
 
 import math
+import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any
@@ -73,7 +74,11 @@ class Stepper:
         return total
 
     def _forward(self) -> Tensor:
-        number, batch = next(self._batches)
+        try:
+            number, batch = next(self._batches)
+        except (ConnectionError, EOFError, FileNotFoundError) as error:
+            time.sleep(1)  # if a worker died as it handed a batch over, torch's signal handler is about to say so
+            raise StcError(f"A worker was killed, or a file has gone ({error}). Go on with --resume.") from None
         if isinstance(batch, StcError):
             raise batch
         torch.manual_seed(self._settings.seed + number)  # so that a resumed run draws the same
