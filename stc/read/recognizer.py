@@ -19,7 +19,7 @@ from stc.text.scripts import language_of
 SURE = 0.55  # a reading whose every character is this likely needs no second look
 LOST = -0.6  # below this merit the text may be upside down
 TURN_PENALTY = 0.8  # how much surer a turned reading must be
-PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.7}  # a character's best width, in crop heights
+PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.6}  # a character's best width, in crop heights
 _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
 _MERIT = attrgetter("merit")

@@ -95,7 +95,8 @@ class RecognizerNet(nn.Module):
         ink = ink.float().sigmoid()
         frames = torch.nonzero(ink > _LEAST_INK)[:, 0]
         # In logarithms: most probabilities are subnormal numbers, which are slow to multiply.
-        chances = self.classifier(embeddings[frames]).float().log_softmax(1) + (allowed - 1) * 1e4
+        # A subtraction, because the export rounds every sum to int8.
+        chances = self.classifier(embeddings[frames]).float().log_softmax(1) - (1 - allowed) * 1e4
         likeliest, classes = chances.topk(CANDIDATES)
         return frames, ink[frames], classes, likeliest.exp()
 
