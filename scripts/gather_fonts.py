@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from packages import unpack
+from web_fonts import join_slices
 
 
 def gather(row: dict[str, str], out: Path) -> bool:
@@ -26,8 +27,11 @@ def gather(row: dict[str, str], out: Path) -> bool:
         return False
     files = [path for pattern in row["files"].split() for path in folder.rglob(pattern) if not path.is_symlink()]
     (out / row["group"]).mkdir(parents=True, exist_ok=True)
-    for path in files:
-        shutil.copy(path, out / row["group"])
+    if row["files"].endswith(".woff2") and files:
+        join_slices(sorted(files), out / row["group"] / f"{Path(row['package']).name}.ttf")
+    else:
+        for path in files:
+            shutil.copy(path, out / row["group"])
     if not files:
         print(f"{row['package']}: no file matches {row['files']}", file=sys.stderr)
     return bool(files)
