@@ -22,6 +22,7 @@ from stc.data.sets import open_set
 from stc.data.writing import entries, new_folder, write_set
 from stc.score.crops import wilson
 
+RECIPES = (TPS, f"{TPS}-narrow", "recognizer-nine-step")
 VALIDATION_SHARE = 586 / 3837  # of TC-STR's training set
 
 
@@ -90,7 +91,7 @@ def split(train: Path, folder: Path) -> Path:
 
 def train(run: Run, args: argparse.Namespace) -> Path:
     folder, real = args.out / run.name, split(args.train, args.out / "real-crops")
-    recipe = load_recipe(args.recipe, [TPS, f"{TPS}-narrow"], parse_overrides(args.set))
+    recipe = load_recipe(args.recipe, RECIPES, parse_overrides(args.set))
     settings = {key: math.ceil(args.fraction * recipe[key]) for key in ("steps", "validate_every")}
     options: list[object] = ["--init", train(run.init, args)] if run.init else []
     if run.units:
@@ -150,7 +151,7 @@ def main() -> None:
     parser.add_argument("--test", type=Path, required=True, action="append", help="real crops, to score")
     parser.add_argument("--out", type=Path, required=True, help="folder for the runs")
     parser.add_argument("--fraction", type=float, default=1, help="of the recipe's steps")
-    parser.add_argument("--recipe", default=TPS, help=f"or {TPS}-narrow, or a file based on either")
+    parser.add_argument("--recipe", default=TPS, help=f"{', '.join(RECIPES)}, or a file based on one")
     parser.add_argument("--device", default="auto")
     for option in ("--lexicon", "--fonts", "--backgrounds", "--set"):
         parser.add_argument(option, action="append", default=[], help="as for stc train")

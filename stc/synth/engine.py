@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import filterfalse
 from pathlib import Path
 from typing import Annotated, Generic, Self, TypeVar
@@ -82,8 +82,8 @@ class Engine(ABC, Generic[S, Sample]):
 
     def _keep(self, wanted: Callable[[str], bool], reason: str) -> None:
         skipped = dict.fromkeys(word for lexicon in self.lexicons for word in filterfalse(wanted, lexicon))
+        report_skipped(skipped, reason)
         if skipped:
-            log.warning("Skipped %d words %s: %s", len(skipped), reason, some(skipped))
             self.lexicons = [{w: count for w, count in words.items() if w not in skipped} for words in self.lexicons]
 
     def __getitem__(self, index: int) -> Sample:
@@ -105,6 +105,11 @@ class Engine(ABC, Generic[S, Sample]):
     @abstractmethod
     def attempt(self, dice: Dice, index: int) -> Sample | None:
         """None asks for another draw."""
+
+
+def report_skipped(words: Collection[str], reason: str) -> None:
+    if words:
+        log.warning("Skipped %d words %s: %s", len(words), reason, some(words))
 
 
 def place(view: View, labelled: Iterable[tuple[str, Box]], points: int = 2, corner: complex = 0) -> list[Word]:

@@ -64,7 +64,7 @@ class Layout:
         elif han and dice.chance(0.6):  # digits and Latin are often as tall as the Han beside them; a price is taller
             narrow = 1.2 if vertical or dice.chance(0.5) else dice.uniform(0.75, 2)
             sizes = [1.0 if is_wide(c) else narrow for c in text]
-        weight = dice.pick((-1, 1, 1, 1, 2, 2, 3)) if dice.chance(0.45) else 0
+        weight = dice.pick((-1, 1, 1, 1, 2, 2, 3)) if dice.chance(0.6 if han else 0.45) else 0
         if weight > 0 and not han and not vertical and dice.chance(0.3):  # heavy letters that touch
             tracking = dice.uniform(-0.07, -0.02)
         return cls(text, faces, vertical, tracking, weight, sizes, lifts)

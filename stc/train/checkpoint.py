@@ -4,7 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from safetensors.torch import load_file, save
+from safetensors import safe_open
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from stc.core.errors import StcError
@@ -37,8 +38,9 @@ class Checkpoint:
 
     def read(self, group: str) -> dict[str, Tensor]:
         """The tensors of the `net` or of the `optimiser`."""
-        tensors = load_file(self.path).items()
-        return {name.removeprefix(f"{group}/"): t for name, t in tensors if name.startswith(f"{group}/")}
+        with safe_open(self.path, "pt") as file:
+            names = [name for name in file.keys() if name.startswith(f"{group}/")]  # noqa: SIM118
+            return {name.removeprefix(f"{group}/"): file.get_tensor(name) for name in names}
 
     def restore(self, optimiser: Optimiser) -> Position:
         if not self.path.exists():

@@ -1,6 +1,6 @@
 """Texts as CTC takes them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 
 import torch
@@ -11,6 +11,10 @@ from stc.train.task import Batch
 def frames_needed(text: str) -> int:
     """CTC needs a blank between repeated characters."""
     return len(text) + sum(a == b for a, b in pairwise(text))
+
+
+def can_learn(text: str, known: Container[str], frames: int) -> bool:
+    return frames_needed(text) <= frames and all(map(known.__contains__, text))
 
 
 def encode(texts: Sequence[str], classes: Mapping[str, int]) -> Batch:

@@ -107,7 +107,11 @@ def _usable(name: str, labelled: LabelledSet, known: frozenset[str], frames: int
     return Chosen(crops, np.flatnonzero(fates == 0))
 
 
-def validation_crops(labelled: LabelledSet, most: int) -> list[Crop]:
+def crop_checks(sets: Sets, most: int) -> dict[str, list[Crop]]:
+    return {name: crops for name, labelled in sets.validation.items() if (crops := _validation_crops(labelled, most))}
+
+
+def _validation_crops(labelled: LabelledSet, most: int) -> list[Crop]:
     stored = (Crop(crop.load(grey=True), crop.text) for crop in spread(labelled.crops, most))
     cuts = (cut for photo in spread(labelled.photos, most) for cut in cut_words(photo, CUT_MARGIN, grey=True))
     crops = islice(chain(stored, (Crop(image, text) for image, text, _ in cuts)), most)

@@ -1,4 +1,4 @@
-"""Training the built-in recogniser, on `wild` crops mixed with real ones."""
+"""Training the built-in recogniser's network: on `wild` crops mixed with real ones, or on the first paper's data."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,11 +23,13 @@ from stc.synth.wild import Wild, WildSettings
 from stc.text.charset import default_charset
 from stc.text.lexicon import Lexicon
 from stc.text.ngrams import Ngrams, count_ngrams
-from stc.train.real_crops import RealCrops, score_readings, validation_crops
+from stc.train.nine_step import PaperCrops, PaperSettings, PaperTask
+from stc.train.real_crops import RealCrops, crop_checks, score_readings
 from stc.train.recognizer_loss import recognizer_loss
 from stc.train.settings import Batched, TrainSettings
 from stc.train.strips import MOST_FRAMES, Strips, lay_flat
-from stc.train.task import UNSEEN, Batch, Figures, Task
+from stc.train.task import UNSEEN, Batch, Figures, S, Task
+from stc.train.wild_crops import WildCrops
 
 
 class RecognizerSettings(TrainSettings):
@@ -37,11 +39,47 @@ class RecognizerSettings(TrainSettings):
     synth: WildSettings
 
 
-class RecognizerTask(Task[RecognizerSettings]):
-    measures = ("accuracy", "one_minus_ned")
-    emphasis = 1  # on this run's words, in the prior
+class NineStepRecognizerSettings(PaperSettings):
+    strips: Batched
+    network: RecognizerShape
+
+
+class _StripsTask(Task[S]):
     net: RecognizerNet
     batches: Strips
+
+    def muon_parameters(self) -> list[nn.Parameter]:
+        return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 2]
+
+    def loss(self, batch: Batch) -> Tensor:
+        embeddings, ink = self.net(batch["strips"], int(batch["columns"]))
+        return recognizer_loss(embeddings, ink, self.net.classifier, batch)
+
+    def score(self, samples: Iterable[Crop]) -> Figures:
+        """The network alone: one look at each crop, with no prior."""
+        recognizer = Recognizer(TorchRuntime(self.net), self.description.charset)
+        return score_readings((c.text, recognizer.look(to_grey(c.image), Pose(c.vertical)).text) for c in samples)
+
+    def examples(self) -> list[dict[str, Array]]:
+        allowed = np.ones(len(self.description.charset), np.float32)
+        crops = (self.batches.crop(UNSEEN + i) for i in range(300))
+        return [network_inputs(lay_flat(crop)[0], crop.vertical, allowed) for crop in crops]
+
+
+class NineStepRecognizerTask(_StripsTask[NineStepRecognizerSettings], PaperTask[NineStepRecognizerSettings]):
+    def fresh(self) -> Description:
+        return Description("recognizer", self.settings.network.model_dump(), PREPROCESSING["recognizer"])
+
+    def frames(self) -> int:
+        return MOST_FRAMES
+
+    def batched(self, crops: PaperCrops) -> Strips:
+        return Strips(crops, self.description.charset, self.settings.strips)
+
+
+class RecognizerTask(_StripsTask[RecognizerSettings]):
+    measures = ("accuracy", "one_minus_ned")
+    emphasis = 1  # on this run's words, in the prior
 
     def prepare(self) -> None:
         settings, size = self.settings, self.settings.validation_size
@@ -49,11 +87,11 @@ class RecognizerTask(Task[RecognizerSettings]):
         self.start(fresh, self.characters())
         charset, self._wilds = self.description.charset, self.renderers()
         real = RealCrops(self.sets, charset, MOST_FRAMES)
-        wilds = Weighted(self._wilds.values())
-        self.batches = Strips(wilds, real, settings.real_share, settings.augment, charset, settings.strips)
+        crops = WildCrops(Weighted(self._wilds.values()), real, settings.real_share, settings.augment)
+        self.batches = Strips(crops, charset, settings.strips)
         checked = self._wilds.items() if self.checks_rendered else ()
         self.rendered = {name: [wild[UNSEEN + i] for i in range(size)] for name, (wild, _) in checked}
-        self._checks = {name: crops for name, s in self.sets.validation.items() if (crops := validation_crops(s, size))}
+        self._checks = crop_checks(self.sets, size)
 
     def characters(self) -> set[str]:
         """That the network is to learn, if it lacks them."""
@@ -67,25 +105,8 @@ class RecognizerTask(Task[RecognizerSettings]):
         """That the prior is to count, besides the labels."""
         return self._wilds["rendered"][0].lexicons
 
-    def muon_parameters(self) -> list[nn.Parameter]:
-        return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 2]
-
-    def loss(self, batch: Batch) -> Tensor:
-        embeddings, ink = self.net(batch["strips"], int(batch["columns"]))
-        return recognizer_loss(embeddings, ink, self.net.classifier, batch)
-
     def checks(self) -> Mapping[str, Sequence[Crop]]:
         return self._checks | self.rendered
-
-    def score(self, samples: Iterable[Crop]) -> Figures:
-        """The network alone: one look at each crop, with no prior."""
-        recognizer = Recognizer(TorchRuntime(self.net), self.description.charset)
-        return score_readings((c.text, recognizer.look(to_grey(c.image), Pose(c.vertical)).text) for c in samples)
-
-    def examples(self) -> list[dict[str, Array]]:
-        allowed = np.ones(len(self.description.charset), np.float32)
-        crops = (self.batches.crop(UNSEEN + i) for i in range(300))
-        return [network_inputs(lay_flat(crop)[0], crop.vertical, allowed) for crop in crops]
 
     def store_extras(self, folder: Path) -> None:
         if (folder / PRIOR_FILE).exists():  # the run is being resumed

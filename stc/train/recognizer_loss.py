@@ -37,7 +37,7 @@ def _choose_classes(embeddings: Tensor, classifier: nn.Linear, labels: Tensor) -
     if len(embeddings):
         logits = classifier(embeddings)
         logits.index_fill_(1, present, -torch.inf)
-        priority += 100 * (logits - logits.amax(1, keepdim=True)).amax(0).float().exp().nan_to_num()
+        priority += 100 * logits.sub_(logits.amax(1, keepdim=True)).amax(0).float().exp().nan_to_num()
     priority[present] = torch.inf
     return priority.topk(min(max(_CLASSES, 2 * len(present)), len(priority))).indices
 

@@ -23,7 +23,7 @@ from stc.train.detector import DetectorSettings, DetectorTask
 from stc.train.export import export
 from stc.train.fine_tune import FineTuneSettings, TunedDetector, TunedRecognizer, carry_detector, fine_tune_settings
 from stc.train.loop import Loop, stop_requests
-from stc.train.recognizer import RecognizerSettings, RecognizerTask
+from stc.train.recognizer import NineStepRecognizerSettings, NineStepRecognizerTask, RecognizerSettings, RecognizerTask
 from stc.train.sets import Sets
 from stc.train.spotter import SpotterSettings, SpotterTask
 from stc.train.task import Task
@@ -32,6 +32,7 @@ from stc.train.tps import TpsSettings, TpsTask
 
 RECIPES: dict[str, tuple[Any, Any]] = {
     "recognizer": (RecognizerTask, RecognizerSettings),
+    "recognizer-nine-step": (NineStepRecognizerTask, NineStepRecognizerSettings),
     "detector": (DetectorTask, DetectorSettings),
     "fine-tune": (TunedRecognizer, FineTuneSettings),
     **dict.fromkeys((TPS, f"{TPS}-narrow"), (TpsTask, TpsSettings)),

@@ -21,7 +21,7 @@ from stc.effects.chance import Dice, Weighted
 from stc.read.spotter import SIDES, spotting_scale
 from stc.synth.samples import Scene
 from stc.synth.street import Street
-from stc.train.labels import encode, frames_needed
+from stc.train.labels import can_learn, encode
 from stc.train.sets import past_damage
 from stc.train.task import UNSEEN, Batch
 
@@ -57,7 +57,7 @@ class SpotterScenes:
         self.rows, self.frames = model.network["region"]
 
     def can_learn(self, text: str) -> bool:
-        return frames_needed(text) <= self.frames and all(map(self._classes.__contains__, text))
+        return can_learn(text, self._classes, self.frames)
 
     def scene(self, dice: Dice, side: int) -> Scene:
         if dice.chance(self._real_share):

@@ -1,6 +1,6 @@
 """The recogniser's batches: crops packed end to end into strips, so that little work goes to padding."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -8,19 +8,18 @@ import torch
 
 from stc.core.arrays import Array
 from stc.core.images import to_grey
-from stc.effects.chance import Dice, Weighted
-from stc.effects.mls import deform
+from stc.effects.chance import Dice
 from stc.read.inputs import EDGE, FRAME, HEIGHT, scale_crop, standardise
 from stc.synth.samples import Crop
-from stc.synth.wild import Wild
+from stc.text.scripts import language_of
 from stc.train.labels import encode, frames_needed
-from stc.train.real_crops import RealCrops
 from stc.train.task import Batch
 
 STRIP_WIDTH = 640
 MOST_FRAMES = (STRIP_WIDTH - 2 * EDGE) // FRAME
 _MOST_PER_STRIP = 16  # sample numbers set aside for each strip of a step; about five are used
-_NO_TEXT = 0.012  # share of crops that are background alone, so that a false detection reads as nothing
+# A wide rendering costs more than it teaches, so one of twice this width is used half as often.
+_CHEAP = {"zh": 190, "am": 150, "en": 130}
 _MISSES = 4  # crops that fit no strip, after which the batch is full
 
 
@@ -33,38 +32,10 @@ def lay_flat(crop: Crop) -> tuple[Array, float]:
     return standardise(scaled), scaled.shape[1] / image.shape[1]
 
 
-def _roughen(dice: Dice, crop: Crop) -> Crop:
-    """Faults of real crops that a stored set should not have: a box that shaves the ink, and burnt-out strokes."""
-    image, centres = crop.image, crop.centres
-    if dice.chance(0.2):
-        top, bottom, left, right = (dice.between(0, min(image.shape[:2]) // 12) for _ in range(4))
-        image = image[top : image.shape[0] - bottom, left : image.shape[1] - right]
-        centres = None if centres is None else centres - (top if crop.vertical else left)
-    if dice.chance(0.25):
-        low, high = float(image.min()), float(image.max()) + 1
-        curve = ((np.arange(256) - low) / (high - low)).clip(0, 1) ** dice.log_uniform(0.45, 2.2)
-        image = cv2.LUT(image, (low + (high - 1 - low) * curve).astype(np.uint8))
-    return Crop(image, crop.text, crop.vertical, centres)
-
-
 class Strips:
-    def __init__(
-        self, wilds: Weighted[Wild], real: RealCrops, real_share: float, augment: float, charset: str, count: int
-    ) -> None:
-        self._wilds, self._real, self._augment, self._count = wilds, real, augment, count
-        self._real_share = real_share if real else 0
+    def __init__(self, crop: Callable[[int], Crop], charset: str, count: int) -> None:
+        self.crop, self._count = crop, count
         self._classes = {character: i for i, character in enumerate(charset)}
-
-    def crop(self, index: int) -> Crop:
-        dice = Dice.of(~self._wilds.items[0].settings.seed, index)
-        wild = self._wilds.draw(dice)
-        if dice.chance(self._real_share):
-            crop = self._real.draw(dice).varied(dice, wild.settings.camera)
-            return replace(crop, image=deform(dice, crop.image)) if dice.chance(self._augment) else crop
-        if dice.chance(_NO_TEXT):
-            patch = wild.backgrounds.sample(dice, index, "wild").apply(dice.randint(24, 100), HEIGHT, grey=True)
-            return Crop(patch, "")
-        return _roughen(dice, wild[index])
 
     def __getitem__(self, step: int) -> Batch:
         """Tensors for B strips, F frames, N crops and labels of up to L characters.
@@ -105,12 +76,15 @@ class Strips:
         room: list[int] = []
         misses = 0
         stride = _MOST_PER_STRIP * self._count
-        for index in range(step * stride, (step + 1) * stride):
+        for index in (numbers := range(step * stride, (step + 1) * stride)):
             crop = self.crop(index)
             if frames_needed(crop.text) > MOST_FRAMES:
                 continue
             image, scale = lay_flat(crop)
             width = image.shape[1]
+            costly = crop.centres is not None and Dice.of(0, index).random() * width > _CHEAP[language_of(crop.text)]
+            if costly and (strips or index != numbers[-1]):
+                continue
             fits = (i for i, strip in enumerate(strips) if room[i] >= width and strip[0][0].vertical == crop.vertical)
             place = next(fits, len(strips))
             if place == self._count:

@@ -1,11 +1,11 @@
 import tomllib
 from collections import Counter
 
-from making import crop_set, metrics, settings, write
+from making import crop_of, crop_set, metrics, settings, write
 
 import stc
 from stc.core.models import Part
-from stc.train.tps import Squeezed
+from stc.train.nine_step import PaperCrops
 
 TPS = "train", "--recipe", "tps-resnet-bilstm-ctc", "--device", "cpu"
 SMALL = settings(network__channels=32, network__hidden=32, batch=4, validation_size=4)
@@ -51,7 +51,7 @@ def test_it_renders_as_it_goes_with_the_papers_settings(run, tmp_path):
 
 
 def test_augmenting_and_units_decide_how_many_pictures_there_are(run, tmp_path, monkeypatch):
-    seen, crop = Counter(), Squeezed.crop
+    seen, crop = Counter(), PaperCrops.__call__
 
     def counted(*arguments):
         seen[(drawn := crop(*arguments)).image.tobytes()] += 1
@@ -62,7 +62,19 @@ def test_augmenting_and_units_decide_how_many_pictures_there_are(run, tmp_path, 
         run(*TPS, *SMALL, *settings(steps=1, batch=60), *options, "--out", f"run{len(list(tmp_path.iterdir()))}")
         return len(seen)
 
-    monkeypatch.setattr(Squeezed, "crop", counted)
+    monkeypatch.setattr(PaperCrops, "__call__", counted)
     data, words = ("--data", crop_set(tmp_path / "set", ["茶行"])), ("--lexicon", write(tmp_path / "w.txt", "茶\n行"))
     assert pictures(*data) == 1 and pictures(*data, "--set", "augment=1") > 55
     assert pictures(*words, *settings(synth__simple_units=2, synth__wild_units=1)) == 6 and pictures(*words) == 60
+
+
+def test_workers_read_an_lmdb(run, tmp_path):
+    stc.convert_set(crop_set(tmp_path / "set", ["茶行"] * 3), "lmdb", format="lmdb")
+    assert run(*TPS, *SMALL, "--set", "steps=2", "--data", "lmdb", "--workers", 1, "--out", "run").code == 0
+
+
+def test_the_built_in_network_learns_the_papers_crops(run, tmp_path):
+    words = "--lexicon", write(tmp_path / "words.txt", "茶行\n牛肉麵\n銀行")
+    small = settings(steps=80, strips=2, validation_size=20, network__channels=[8, 16, 32], network__width=32)
+    assert run("train", "--recipe", "recognizer-nine-step", *words, *small, "--out", "run").code == 0
+    assert stc.Reader("run")(crop_of("牛肉麵"), crop=True).text == "牛肉麵"

@@ -97,7 +97,7 @@ class RecognizerNet(nn.Module):
         # In logarithms: most probabilities are subnormal numbers, which are slow to multiply.
         # A subtraction, because the export rounds every sum to int8.
         chances = self.classifier(embeddings[frames]).float().log_softmax(1) - (1 - allowed) * 1e4
-        likeliest, classes = chances.topk(CANDIDATES)
+        likeliest, classes = chances.topk(min(CANDIDATES, self.classifier.out_features))
         return frames, ink[frames], classes, likeliest.exp()
 
     @staticmethod
