@@ -29,7 +29,7 @@ class Run:
     @classmethod
     def of(cls, polygon: Polygon, reading: Reading) -> "Run":
         vertical, turns = reading.pose
-        if vertical or turns % 2:
+        if reading.pose.runs_down:
             polygon = polygon if len(polygon) == 4 else enclosing_quad(polygon)
         outline = np.roll(polygon, -turns * len(polygon) // 4, 0) if turns else polygon
         outline = flip(outline) if vertical else outline

@@ -67,7 +67,7 @@ def _close(grey: Pixels, found: _Found, recognizer: Recognizer, taken: shapely.S
 
 def _run(found: _Found, image: Pixels) -> Run:
     polygon, margin, reading = found
-    length = extent(polygon)[reading.pose.vertical or reading.pose.turns % 2]
+    length = extent(polygon)[reading.pose.runs_down]
     places = [(place * (length + 2 * margin) - margin) / length for place in reading.places]
     return Run.of(polygon.clip(0, image.shape[::-1]), replace(reading, places=places))
 

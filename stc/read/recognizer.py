@@ -12,7 +12,7 @@ import numpy as np
 from stc.core.arrays import Array, Pixels
 from stc.read.inputs import EDGE, FRAME, scale_crop, standardise
 from stc.read.runtime import Runtime
-from stc.text.ctc import Frame, decode
+from stc.text.ctc import QUICK, THOROUGH, Frame, Search, decode
 from stc.text.prior import Prior
 from stc.text.scripts import language_of
 
@@ -20,6 +20,7 @@ SURE = 0.55  # a reading whose every character is this likely needs no second lo
 LOST = -0.6  # below this merit the text may be upside down
 TURN_PENALTY = 0.8  # how much surer a turned reading must be
 PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.6}  # a character's best width, in crop heights
+_TALL = 1.3  # height to width, above which a crop is likelier to be a column
 _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
 _MERIT = attrgetter("merit")
@@ -32,7 +33,11 @@ class Pose(NamedTuple):
     @classmethod
     def of(cls, crop: Pixels) -> "Pose":
         """The likeliest, from its shape."""
-        return cls(vertical=crop.shape[0] > 1.3 * crop.shape[1])
+        return cls(vertical=crop.shape[0] > _TALL * crop.shape[1])
+
+    @property
+    def runs_down(self) -> bool:
+        return self.vertical or self.turns % 2 == 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,14 +74,13 @@ class Recognizer:
 
     def __call__(self, crop: Pixels) -> Reading:
         """The surest reading of a grey crop."""
-        height, width = crop.shape
         best = self.look(crop, Pose.of(crop))
         if int(crop.max()) - int(crop.min()) < _FLAT:
             return best
         if not _is_sure(best):
             best = self._look_again(crop, best)
         # Capitals read as clear nonsense upside down, so it takes the prior to notice.
-        if best.merit < LOST and height <= 1.3 * width:
+        if best.merit < LOST and not Pose.of(crop).vertical:
             turned = self.look(crop, Pose(False, 2))
             if turned.merit > max(best.merit, LOST - TURN_PENALTY):
                 return turned
@@ -85,9 +89,9 @@ class Recognizer:
     def _look_again(self, crop: Pixels, best: Reading) -> Reading:
         for pose in _other_poses(crop.shape[0] / crop.shape[1]):
             best = max(best, self.look(crop, pose), key=_MERIT)
-        return max(best, self.look(crop, best.pose, _better_stretch(crop, best)), key=_MERIT)
+        return max(best, self.look(crop, best.pose, _better_stretch(crop, best), THOROUGH), key=_MERIT)
 
-    def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:
+    def look(self, crop: Pixels, pose: Pose, stretch: float = 1, search: Search = QUICK) -> Reading:
         """One pass of the network."""
         upright = np.ascontiguousarray(np.rot90(crop, pose.turns)) if pose.turns else crop
         scaled = scale_crop(cv2.transpose(upright) if pose.vertical else upright, stretch)
@@ -97,7 +101,7 @@ class Recognizer:
             likely = zip(classes, chances, strict=True)
             candidates = [(self._charset[c], ink * p) for c, p in likely if ink * p > _LEAST_CANDIDATE]
             frames.append(Frame(number, 1 - ink, candidates))
-        decoded = decode(frames, self._prior)
+        decoded = decode(frames, self._prior, search)
         places = [((frame + 0.5) * FRAME - EDGE) / scaled.shape[1] for frame in decoded.frames]
         return Reading(decoded.text, places, decoded.confidences, decoded.score, pose)
 
@@ -107,16 +111,16 @@ def _is_sure(reading: Reading) -> bool:
 
 
 def _other_poses(tallness: float) -> Iterator[Pose]:
-    if 0.9 < tallness <= 1.3:  # two wide characters, one above the other
+    if 0.9 < tallness <= _TALL:  # two wide characters, one above the other
         yield Pose(True)
-    if 1.3 < tallness < 5:  # one narrow character
+    if _TALL < tallness < 5:  # one narrow character
         yield Pose(False)
-    if tallness > 1.3:
+    if tallness > _TALL:
         yield from (Pose(False, 1), Pose(False, 3))
 
 
 def _better_stretch(crop: Pixels, reading: Reading) -> float:
     """Towards the pitch that the network reads best, and always far enough from 1 to give another view."""
-    across, along = crop.shape[::-1] if reading.pose.vertical or reading.pose.turns % 2 else crop.shape
+    across, along = crop.shape[::-1] if reading.pose.runs_down else crop.shape
     wanted = PITCHES[language_of(reading.text)] * len(reading.text) * across / along or 1
     return min(max(wanted, 1.3), 2) if wanted > 0.85 else min(max(wanted, 0.6), 0.75)

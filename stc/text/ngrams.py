@@ -1,4 +1,4 @@
-"""Character n-gram counts over words, as a trie in three flat arrays."""
+"""Character n-gram counts over words, as a trie in three flat arrays, and hashes of the words themselves."""
 
 import io
 import sys
@@ -20,7 +20,13 @@ from stc.text.scripts import Language, script_of
 ORDERS: dict[Language, int] = {"zh": 3, "am": 5, "en": 5}
 MARKS: dict[Language, str] = {"zh": "\1", "am": "\2", "en": "\3"}  # each script's word boundary
 _MOST = 750_000  # n-grams kept
+_MOST_WORDS = 400_000
 _LEVELS = 3  # steps of a stored count to each doubling
+_NONE = np.empty(0, np.uint32)
+
+
+def word_hash(word: str) -> int:
+    return zlib.crc32(word.encode())
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +36,14 @@ class Ngrams:
     symbols: Array  # the last character of each node, less that of the node before it, which packs better
     levels: Array  # its count, as a logarithm
     children: Array  # how many it has
+    words: Array  # sorted `word_hash`es
 
     def __post_init__(self) -> None:
         forms = [(array.dtype, array.shape) for array in (self.symbols, self.levels, self.children)]
         if (
             forms != [(np.dtype(kind), (self.symbols.size,)) for kind in ("int32", "uint8", "int32")]
             or not self.symbols.size
+            or (self.words.dtype, self.words.ndim) != (_NONE.dtype, 1)
         ):
             raise ValueError("its arrays have the wrong form")
         codes = np.cumsum(self.symbols, dtype=np.int32)
@@ -59,7 +67,7 @@ class Ngrams:
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, symbols=self.symbols, levels=self.levels, children=self.children)
+        np.savez_compressed(buffer, symbols=self.symbols, levels=self.levels, children=self.children, words=self.words)
         return buffer.getvalue()
 
     @classmethod
@@ -68,7 +76,7 @@ class Ngrams:
             with np.load(path, allow_pickle=False) as arrays:
                 if sum(member.file_size for member in arrays.zip.infolist()) > 100 * _MOST:
                     raise ValueError("it is too large")
-                return cls(arrays["symbols"], arrays["levels"], arrays["children"])
+                return cls(arrays["symbols"], arrays["levels"], arrays["children"], arrays.get("words", _NONE))
         except (
             OSError,
             ValueError,
@@ -105,8 +113,10 @@ def count_ngrams(lexicons: Sequence[Lexicon], earlier: Ngrams | None = None, emp
     grams = ["", *sorted(commonest, key=lambda gram: (len(gram), gram))]
     nodes = {gram: node for node, gram in enumerate(grams)}
     codes = np.array([0] + [ord(gram[-1]) for gram in grams[1:]], np.int32)
+    hashes = [word_hash(marked[1:-1]) for marked in sorted(runs, key=runs.__getitem__, reverse=True)[:_MOST_WORDS]]
     return Ngrams(
         np.diff(codes, prepend=np.int32(0)),
         (np.log2([1] + [counts[gram] for gram in grams[1:]]) * _LEVELS).round().astype(np.uint8),
         np.bincount([nodes[gram[:-1]] for gram in grams[1:]], minlength=len(grams)).astype(np.int32),
+        np.union1d(np.array(hashes, np.uint32), earlier.words if earlier else _NONE),
     )

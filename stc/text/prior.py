@@ -1,12 +1,13 @@
 """The character prior: how much likelier than usual a character is, after the ones before it."""
 
 import math
+import re
 from bisect import bisect_left
 from functools import lru_cache
 
 import numpy as np
 
-from stc.text.ngrams import MARKS, ORDERS, Ngrams
+from stc.text.ngrams import MARKS, ORDERS, Ngrams, word_hash
 from stc.text.scripts import LANGUAGES, Language, script_of
 
 # Nats that a typical character costs. They are paid back, or the prior would favour dropping characters.
@@ -14,6 +15,8 @@ TYPICAL: dict[Language | None, float] = {"zh": 6.0, "am": 3.2, "en": 2.8}
 _WORST = 10.0  # no character costs more, so that a clearly printed name is never rewritten
 # Nats for a change of kind. A space gains, since few training crops have one and the network underrates it.
 SWITCH = {"script": 6.0, "digit": 3.0, "case": 3.0, "symbol": 1.0, "lone digit": 1.0, "space": -2.5}
+KNOWN_WORD = 4.0  # nats
+_RUN = re.compile(r"[a-z]{3,}|[\u1200-\u135a]{3,}|[\u3400-\u9fff]{2,}")  # shorter ones are nearly all words
 
 
 class Prior:
@@ -25,7 +28,7 @@ class Prior:
     def __init__(self, ngrams: Ngrams) -> None:
         self._symbols = np.cumsum(ngrams.symbols, dtype=np.int32).data
         self._first_child = np.cumsum(np.concatenate([[1], ngrams.children]), dtype=np.int32).data
-        self._counts = ngrams.counts
+        self._counts, self._words = ngrams.counts, ngrams.words.data
         self._totals = dict.fromkeys(LANGUAGES, 1.0)
         marks = {mark: script for script, mark in MARKS.items()}
         for node in range(1, self._first_child[1]):
@@ -34,6 +37,15 @@ class Prior:
         self.step = lru_cache(maxsize=1 << 16)(self._step)
         self._chance = lru_cache(maxsize=1 << 16)(self._find_chance)
         self._context = lru_cache(maxsize=1 << 15)(self._find_context)
+
+    def ending(self, state: str, text: str) -> float:
+        """The gain from ending here, and from the share of the text that is in whole, known words."""
+        known = sum(len(run) for run in _RUN.findall(text.lower()) if self._knows(run))
+        return self.step(state, " ")[0] + KNOWN_WORD * known / max(len(text), 1)
+
+    def _knows(self, word: str) -> bool:
+        place = bisect_left(self._words, wanted := word_hash(word))
+        return place < len(self._words) and self._words[place] == wanted
 
     def _step(self, state: str, character: str) -> tuple[float, str]:
         """The gain in log probability from appending a character, and the new state. A space ends the text."""

@@ -12,7 +12,7 @@ from stc.text.charset import big5, default_charset
 from stc.text.ctc import Frame, decode
 from stc.text.folding import folded_match, tokens
 from stc.text.ngrams import Ngrams, count_ngrams
-from stc.text.prior import Prior
+from stc.text.prior import KNOWN_WORD, Prior
 
 
 def frames(*choices):
@@ -35,9 +35,9 @@ def test_the_beam_finds_the_likeliest_text(seed):
     for path in itertools.product(range(3), repeat=5):
         totals["".join(" ab"[k] for k, _ in itertools.groupby(path) if k)] += chances[range(5), path].prod()
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"BEAM": 100, "PRUNE": 0, "FAINT": 1e-6, "BLANK_POWER": 1}.items():
-            patch.setattr(ctc, name, value)
-        found = decode([Frame(i, blank, [("a", a), ("b", b)]) for i, (blank, a, b) in enumerate(chances)])
+        patch.setattr(ctc, "BLANK_POWER", 1)
+        drawn = [Frame(i, blank, [("a", a), ("b", b)]) for i, (blank, a, b) in enumerate(chances)]
+        found = decode(drawn, search=ctc.Search(100, 0, 1e-6))
     assert math.exp(found.score) == pytest.approx(max(totals.values()), rel=0.01)
     assert totals[found.text] == pytest.approx(max(totals.values()), rel=0.01)
 
@@ -82,3 +82,10 @@ def test_new_words_add_to_a_prior():
     assert (
         count_ngrams([{"team": 1}], earlier).to_counts() == count_ngrams([{"tea": 1, "茶行": 1, "team": 1}]).to_counts()
     )
+
+
+def test_a_known_word_gains_and_outlives_fine_tuning():
+    earlier = count_ngrams([{"hotel": 1, "hotelier": 1}])
+    prior = Prior(count_ngrams([{"茶行": 1}], earlier))
+    gains = {text: prior.ending("", text) - prior.ending("", "x") for text in ("HOTEL", "茶行", "hoteli", "hotel zzzz")}
+    assert gains == pytest.approx({"HOTEL": KNOWN_WORD, "茶行": KNOWN_WORD, "hoteli": 0, "hotel zzzz": KNOWN_WORD / 2})
