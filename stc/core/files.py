@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePath
 from typing import BinaryIO, TextIO
 
@@ -17,6 +18,7 @@ from stc.core.errors import StcError, UsageError
 
 _PACKAGE = Path(__file__).parent.parent
 PARTIAL = ".partial"
+MAX_LINE = 200_000_000  # characters; a JSON file may be one line
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +78,9 @@ def reading(name: object) -> Iterator[None]:
 
 def number_lines(file: TextIO) -> Iterator[tuple[int, str]]:
     """Lines with their numbers, without the blank ones."""
-    for number, line in enumerate(file, 1):
+    for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
+        if len(line) == MAX_LINE:
+            raise OSError(f"line {number} is over the limit of {MAX_LINE:,} characters")
         if "\0" in line:  # UTF-16 with no byte-order mark decodes, but not to text
             raise UnicodeError
         if line.strip():
@@ -99,16 +103,16 @@ def read_text(path: Path) -> str:
 
 def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
     """A reader sees the old file or the whole new one, even if this process is killed."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+    scratch = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with open(partial, "wb") as file:
+        with open(scratch, "wb") as file:
             file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        scratch.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        scratch.unlink(missing_ok=True)
 
 
 def require_empty(folder: Path, remedy: str = "Choose another --out.", but: Collection[str] = ()) -> None:

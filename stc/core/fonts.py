@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from stc.core.files import find_files
 from stc.core.outlines import find_blank, find_shared, read_outlines
 
 EM = 48  # pixels; every glyph is drawn once at this size, and scaled with its line
+_LARGEST = 8 * EM  # of a glyph
 SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc"})
 
 # These map a character to another letter's shape, which no table reveals.
@@ -73,6 +75,8 @@ class Face:
                 self.style: str = font["name"].getBestSubFamilyName() or ""
                 self.variations = _variations(font)
                 outlines, missing = read_outlines(font)
+            if outlines and all(max(map(abs, self._font.getbbox(c))) > _LARGEST for c in islice(outlines, 20)):
+                raise ValueError("its glyphs are many times the size of its em")
             self.faults = self._find_faults(outlines, missing)
         except Exception as error:  # fontTools raises whatever a damaged table happens to cause
             raise StcError(f"{path}: not a usable font ({getattr(error, 'strerror', None) or error})") from None
@@ -117,15 +121,15 @@ class Face:
         return lru_cache(maxsize=4096)(self.pillow(EM).getlength)
 
     def glyph(self, character: str) -> Glyph | None:
-        """None where a visible character comes out blank."""
+        """None where a visible character comes out blank, or absurdly large."""
         try:
             advance = self._font.getlength(character)
             mask, (left, top) = self._font.getmask2(character, "L", anchor="ls")
-        except OSError:  # a damaged outline
+        except (OSError, Image.DecompressionBombError):  # a damaged outline
             return None
         if character == " ":
             return Glyph(np.zeros((0, 0), np.uint8), 0, 0, min(max(advance, 0.25 * EM), 0.5 * EM))
-        if not all(mask.size):
+        if not all(mask.size) or max(*mask.size, abs(left), abs(top), advance) > _LARGEST:
             return None
         image = Image.new("L", mask.size)
         image.im.paste(mask, (0, 0, *mask.size))

@@ -77,6 +77,8 @@ def _opened(source: ImageSource) -> Iterator[Image.Image]:
         raise ImageError(name_of(source), "not a JPEG, PNG, WebP, HEIC, BMP, GIF or TIFF image") from None
     except Image.DecompressionBombError:
         raise ImageError(name_of(source), _TOO_LARGE) from None
+    except MemoryError:
+        raise ImageError(name_of(source), "too large for the memory that is free. Scale it down.") from None
     except (OSError, ValueError, TypeError, SyntaxError, EOFError, RuntimeError, KeyError, struct.error) as error:
         raise ImageError(name_of(source), getattr(error, "strerror", None) or str(error).strip()) from None
 

@@ -1,8 +1,8 @@
 """clovaai's LMDB layout: `image-000000001`, `label-000000001` and so on, and `num-samples`."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, overload
 from weakref import WeakValueDictionary
@@ -11,13 +11,14 @@ import lmdb
 
 from stc.core.errors import StcError
 from stc.core.files import natural_key, reading
-from stc.data.samples import LabelledCrop, clean_text
+from stc.data.samples import MAX_TEXT, TOO_LONG, LabelledCrop, clean_text
 
 DATA_FILE = "data.mdb"
 _COUNT = b"num-samples"
 _FIRST_MAP = 1 << 20  # bytes; Windows gives a file its map's whole size at once, so the map starts small and grows
 
-_open: WeakValueDictionary[tuple[int, Path], Any] = WeakValueDictionary()  # LMDB allows a process one handle on a file
+# LMDB allows a process one handle on a file. A forked worker goes on with its parent's, which takes no locks.
+_open: WeakValueDictionary[Path, Any] = WeakValueDictionary()
 
 
 def find(folder: Path) -> list[Path]:
@@ -61,7 +62,6 @@ class Database(Sequence[LabelledCrop]):
 
     def __init__(self, path: Path, prefix: str = "") -> None:
         self.labels, self._path, self._prefix = str(path), path.resolve(), prefix
-        self._handles: dict[int, Any] = {}
         with _reporting(path):
             count = self._get(_COUNT)
             if count is None or not 0 <= int(count) <= self._environment.stat()["entries"]:
@@ -71,22 +71,18 @@ class Database(Sequence[LabelledCrop]):
         self._count = int(count)
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_handles": {}}
+        return {key: value for key, value in self.__dict__.items() if key != "_environment"}
 
-    @property
+    @cached_property
     def _environment(self) -> Any:
-        if (process := os.getpid()) not in self._handles:
-            environment = _open.get((process, self._path)) or lmdb.open(
-                str(self._path), readonly=True, lock=False, readahead=False
-            )
-            # Touching a page past the end of a truncated file would kill the process.
-            if (environment.info()["last_pgno"] + 1) * environment.stat()["psize"] > (
-                self._path / DATA_FILE
-            ).stat().st_size:
-                environment.close()
-                raise StcError(f"{self.labels}: {DATA_FILE} is cut short. Copy it again.")
-            self._handles[process] = _open[process, self._path] = environment
-        return self._handles[process]
+        environment = _open.get(self._path) or lmdb.open(str(self._path), readonly=True, lock=False, readahead=False)
+        # Touching a page past the end of a truncated file would kill the process.
+        size = (environment.info()["last_pgno"] + 1) * environment.stat()["psize"]
+        if size > (self._path / DATA_FILE).stat().st_size:
+            environment.close()
+            raise StcError(f"{self.labels}: {DATA_FILE} is cut short. Copy it again.")
+        _open[self._path] = environment
+        return environment
 
     def _get(self, key: bytes) -> bytes | None:
         try:
@@ -117,4 +113,6 @@ class Database(Sequence[LabelledCrop]):
             text = label.decode()  # type: ignore[union-attr]
         except (AttributeError, UnicodeError):
             raise StcError(f"{self.labels}: label-{number:09d} is missing, or is not UTF-8") from None
+        if len(text) > MAX_TEXT:
+            raise StcError(f"{self.labels}: label-{number:09d} {TOO_LONG}")
         return LabelledCrop(f"{self._prefix}image-{number:09d}", self, number, clean_text(text))

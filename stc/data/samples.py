@@ -18,6 +18,8 @@ from stc.data.trees import Folder, Tree
 
 DONT_CARE = "###"
 MAX_COORDINATE = 1e6
+MAX_TEXT = 100_000  # characters of one label
+TOO_LONG = f"is over the limit of {MAX_TEXT:,} characters"
 
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Points = list[tuple[Coordinate, Coordinate]]

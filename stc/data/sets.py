@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from stc.core.errors import StcError
 from stc.data import crop_list, icdar, labelme, lmdb_set, paddle, photo_set, synth_text, total_text
 from stc.data.pairing import Gallery, Paired, in_split, split_of
-from stc.data.samples import Fault, LabelledCrop, LabelledPhoto, LabelledSet, Listed
+from stc.data.samples import MAX_TEXT, TOO_LONG, Fault, LabelledCrop, LabelledPhoto, LabelledSet, Listed
 from stc.data.trees import Folder, Tree, open_tree
 
 Split: TypeAlias = Literal["train", "test"]
@@ -49,8 +49,14 @@ def open_set(path: Path, split: Split | None = None, *, tolerant: bool = False) 
 def _gather(items: Iterable[Item]) -> LabelledSet:
     groups: dict[type, list[Any]] = {LabelledCrop: [], LabelledPhoto: [], Fault: []}
     for item in items:
+        if not isinstance(item, Fault) and _longest_text(item) > MAX_TEXT:
+            item = Fault(item.origin, f"a text {TOO_LONG}")
         groups[type(item)].append(item)
     return LabelledSet(*groups.values())
+
+
+def _longest_text(item: LabelledCrop | LabelledPhoto) -> int:
+    return len(item.text) if isinstance(item, LabelledCrop) else max((len(w.text or "") for w in item.words), default=0)
 
 
 def _read_tree(tree: Tree, split: Split | None) -> Iterable[Item]:
