@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from stc.api.conversion import convert_set
+    from stc.api.evaluation import evaluate
+    from stc.api.lexicon import build_lexicon
+    from stc.api.training import train_model
     from stc.core.errors import StcError
     from stc.core.page import Line, Page, Word
     from stc.read.reader import Reader
@@ -11,6 +15,7 @@ if TYPE_CHECKING:
     from stc.synth.synthesizer import Synthesizer
 
 __all__ = ["Crop", "Line", "Page", "Reader", "Scene", "StcError", "Synthesizer", "Word"]
+__all__ += ["build_lexicon", "convert_set", "evaluate", "train_model"]
 
 _HOMES = {
     "Crop": "synth.samples",
@@ -21,6 +26,10 @@ _HOMES = {
     "StcError": "core.errors",
     "Synthesizer": "synth.synthesizer",
     "Word": "core.page",
+    "build_lexicon": "api.lexicon",
+    "convert_set": "api.conversion",
+    "evaluate": "api.evaluation",
+    "train_model": "api.training",
 }
 
 

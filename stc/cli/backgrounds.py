@@ -20,11 +20,10 @@ def add(
 
     Example: `stc backgrounds add holiday/ --out backgrounds`
     """
-    from tqdm import tqdm
-
     from stc.core.errors import StcError
     from stc.core.files import find_files
     from stc.core.images import SUFFIXES
+    from stc.core.output import progress
     from stc.read.reader import Reader
     from stc.synth.collecting import coco_text_finder, collect
 
@@ -33,5 +32,5 @@ def add(
         raise StcError(f"No photos in {', '.join(map(str, sources))}")
     reader = Reader()
     has_text = coco_text_finder(coco_text) if coco_text else lambda _, pixels: reader.has_text(pixels())
-    fates = collect(tqdm(photos, unit="photo", disable=None, delay=1), out, has_text)
+    fates = collect(progress(photos), out, has_text)
     log.info("%s: %s", out, ", ".join(f"{count} {fate}" for fate, count in fates.most_common()))

@@ -11,6 +11,7 @@ from typer import Argument, Option, Typer
 
 from stc.cli.options import limit_threads
 from stc.cli.tables import Listing, print_table
+from stc.core.output import progress
 
 app = Typer(name="data", help="Convert, split, augment and inspect labelled sets.")
 log = logging.getLogger(__name__)
@@ -40,16 +41,9 @@ def convert(
 
     Example: `stc data convert readings.jsonl --format labelme --out to-correct`
     """
-    from tqdm import tqdm
+    from stc.api.conversion import convert_set
 
-    from stc.data.sets import open_set
-    from stc.data.writing import entries, new_folder, write_set
-
-    labelled = open_set(data)
-    with new_folder(out) as scratch:
-        items = entries(tqdm(labelled.samples, unit="image", disable=None, delay=1), crops)
-        count = write_set(items, scratch, format, crops or bool(labelled.crops), out)
-    log.info("Wrote %d images to %s", count, out)
+    log.info("Wrote %d images to %s", convert_set(data, out, format=format, crops=crops), out)
 
 
 @app.command()
@@ -99,14 +93,12 @@ def augment(
     Example: `stc data augment my-crops --format lmdb --out more-crops`
     """
     limit_threads(1)
-    from tqdm import tqdm
-
     from stc.core.parallel import cores
     from stc.data.sets import open_set
     from stc.data.writing import entries, new_folder, write_set
     from stc.synth import augmenting
 
-    crops = entries(tqdm(open_set(data).samples, unit="image", disable=None, delay=1), cut=True)
+    crops = entries(progress(open_set(data).samples), cut=True)
     with new_folder(out) as scratch:
         count = write_set(augmenting.augment(crops, copies, seed, workers or cores()), scratch, format, True, out)
     log.info("Wrote %d images to %s", count, out)
@@ -122,13 +114,11 @@ def stats(
 
     Example: `stc data stats my-set`
     """
-    from tqdm import tqdm
-
     from stc.data.sets import open_set
     from stc.data.stats import set_statistics
 
     labelled = open_set(data, tolerant=True)
-    found = set_statistics(tqdm(labelled.samples, unit="image", disable=None, delay=1), labelled.faults, images)
+    found = set_statistics(progress(labelled.samples), labelled.faults, images)
     kinds = Counter(fault["kind"] for fault in found["faults"])
     if format == Listing.JSON:
         print(json.dumps(found, ensure_ascii=False))

@@ -1,6 +1,5 @@
 """`stc lexicon`."""
 
-import logging
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 app = Typer(name="lexicon", help="Make word lists for rendering.")
-log = logging.getLogger(__name__)
 
 
 class Simplified(StrEnum):
@@ -35,30 +33,15 @@ def build(
     """
     import gzip
 
-    from stc.core.errors import StcError, UsageError
-    from stc.core.files import find_files, require_new, write_atomically
-    from stc.core.fonts import open_faces
-    from stc.text.cleaning import Rules, clean
-    from stc.text.scripts import LANGUAGES, parse_languages
-    from stc.text.sources import SUFFIXES, read_words
+    from stc.api.lexicon import build_lexicon
+    from stc.core.files import require_new, write_atomically
 
-    if min_length > max_length:
-        raise UsageError("--min-length is above --max-length")
     out = None if str(out) == "-" else out
     if out:
         require_new(out)
-    drawable = frozenset().union(*(face.characters for path in fonts for face in open_faces(path))) if fonts else None
-    rules = Rules(simplified.value, parse_languages(lang) if lang else LANGUAGES, min_length, max_length, drawable)
-    files = [file for source in sources for file in find_files(source, SUFFIXES)]
-    result = clean((entry for file in files for entry in read_words(file)), rules)
-    log.info("%d words, %d characters", len(result.words), len(set("".join(result.words)) - {" "}))
-    if result.converted:
-        log.info("Converted %d from Simplified", result.converted)
-    for cause, number in result.dropped.most_common():
-        log.info("Dropped %d, %s: %s", number, cause, ", ".join(result.examples[cause]))
-    if not result.words:
-        raise StcError("No words are left.")
-    text = "".join(f"{word}\t{count:.12g}\n" if counts else f"{word}\n" for word, count in result.words.items())
+    lengths = {"min_length": min_length, "max_length": max_length}
+    words = build_lexicon(sources, lang=lang, simplified=simplified.value, fonts=fonts or (), **lengths)
+    text = "".join(f"{word}\t{count:.12g}\n" if counts else f"{word}\n" for word, count in words.items())
     if out:
         write_atomically(out, gzip.compress(text.encode(), mtime=0) if out.suffix.lower() == ".gz" else text.encode())
     else:

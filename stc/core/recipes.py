@@ -108,6 +108,17 @@ def parse_overrides(assignments: Sequence[str]) -> Table:
     return overrides
 
 
+def plain_overrides(settings: Mapping[str, Any]) -> Table:
+    """Settings from Python, where a path may be a `Path`, and a list of paths just one."""
+
+    def plain(key: str, value: Any) -> Any:
+        if key.rpartition(".")[2] in ("lexicon", "fonts", "backgrounds", "data", "val"):
+            return [str(path) for path in (value if isinstance(value, list | tuple) else [value])]
+        return str(value) if isinstance(value, Path) else value
+
+    return {key: plain(key, value) for key, value in settings.items()}
+
+
 def validate(kind: type[T], table: Table) -> T:
     try:
         return kind.model_validate(table)

@@ -23,6 +23,7 @@ from stc.data import crop_list, icdar, labelme, lmdb_set, paddle, photo_set
 from stc.data.cutting import cut_words
 from stc.data.samples import LabelledCrop, LabelledPhoto, stem
 
+SET_FORMATS = ("folder", "lmdb", "paddle", "icdar", "labelme")
 CUT_MARGIN = 0.05
 _FLAT = 10_000  # images in one folder
 

@@ -1,14 +1,16 @@
 """Reading many images on several cores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from stc.core.files import write_atomically
 from stc.core.images import ImageError, ImageSource, load_pages, name_of
 from stc.core.page import Page
-from stc.core.parallel import map_processes, map_threads
+from stc.core.parallel import R, T, map_processes, map_threads
 from stc.read.drawing import draw_page
 from stc.read.reader import Reader
 
@@ -31,17 +33,7 @@ class Batch:
 
     def run(self, inputs: Sequence[Input], workers: int) -> Iterator[list[Result]]:
         """The pages of each input, in input order. One that cannot be read gives its error, and the rest go on."""
-        size = _CROPS_PER_PHOTO if self.crop else 1
-        if self.reader.device != "cpu":
-            return map_threads(self.read, inputs, _GPU_THREADS * workers)
-        if workers == 1 or len(inputs) < _WORTH_A_PROCESS * size * workers:
-            return map_threads(self.read, inputs, workers)
-        # Threads would queue for the interpreter, since decoding takes about as long as the network.
-        chunks = (inputs[start : start + size] for start in range(0, len(inputs), size))
-        return (results for chunk in map_processes(self.read_chunk, chunks, workers) for results in chunk)
-
-    def read_chunk(self, inputs: Sequence[Input]) -> list[list[Result]]:
-        return list(map(self.read, inputs))
+        return share_out(self.read, inputs, self.reader.device, self.crop, workers)
 
     def read(self, item: Input) -> list[Result]:
         results: list[Result] = []
@@ -54,6 +46,22 @@ class Batch:
         except ImageError as error:
             results.append(error)
         return results
+
+
+def share_out(read: Callable[[T], R], images: Sequence[T], device: str, crop: bool, workers: int) -> Iterator[R]:
+    """`map`, on the threads or processes that suit so many images. A process is sent only the numbers of its own."""
+    size = _CROPS_PER_PHOTO if crop else 1
+    if device != "cpu":
+        return map_threads(read, images, _GPU_THREADS * workers)
+    if workers == 1 or len(images) < _WORTH_A_PROCESS * size * workers:
+        return map_threads(read, images, workers)
+    # Threads would queue for the interpreter, since decoding takes about as long as the network.
+    chunks = (range(len(images))[start : start + size] for start in range(0, len(images), size))
+    return chain.from_iterable(map_processes(partial(_read_chunk, read, images), chunks, workers))
+
+
+def _read_chunk(read: Callable[[T], R], images: Sequence[T], numbers: range) -> list[R]:
+    return [read(images[number]) for number in numbers]
 
 
 def drawing_names(images: Sequence[ImageSource]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 
 from stc.core.errors import UsageError
-from stc.core.recipes import load_recipe, validate
+from stc.core.recipes import load_recipe, plain_overrides, validate
 from stc.synth.engine import MAX_COUNT, Engine
 from stc.synth.nine_step import NineStep, NineStepSettings
 from stc.synth.samples import Crop, Scene
@@ -43,7 +43,7 @@ class Synthesizer:
         **keywords: Any,
     ) -> None:
         cv2.setNumThreads(0)  # on crops its pool only spins, which doubles the CPU time
-        changes = {key: _plain(key, value) for key, value in {**(settings or {}), **keywords}.items()}
+        changes = plain_overrides({**(settings or {}), **keywords})
         table = load_recipe(recipe, RECIPES, changes)
         engine, kind = RECIPES[table["base"]]
         if lang and engine is NineStep:
@@ -77,9 +77,3 @@ class Synthesizer:
 
     def __iter__(self) -> Iterator[Crop | Scene]:
         return map(self.__getitem__, range(len(self)))
-
-
-def _plain(key: str, value: Any) -> Any:
-    if key in ("lexicon", "fonts", "backgrounds"):
-        return [str(path) for path in (value if isinstance(value, list | tuple) else [value])]
-    return str(value) if isinstance(value, Path) else value

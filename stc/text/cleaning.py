@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from opencc import OpenCC
 
 from stc.text.charset import HAN_VARIANTS, big5
 from stc.text.lexicon import MAX_WORD_LENGTH, Lexicon
 from stc.text.scripts import LANGUAGES, Language, is_han, script_of
+
+Simplified: TypeAlias = Literal["drop", "convert", "keep"]
 
 _MISSING_GLYPH = re.compile(r"&[^&;]+\.(gif|png|jpg);?|\{\[[0-9a-f]+\]\}|[\ue000-\uf8ff\ufffd]", re.I)
 _READING = re.compile(r"(?<=[^\x00-\x7f])[(（][^()（）]*[)）]$")  # moedict tells homographs apart this way
@@ -21,7 +23,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u00ad"
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    simplified: Literal["drop", "convert", "keep"] = "drop"
+    simplified: Simplified = "drop"
     languages: Collection[Language] = LANGUAGES
     min_length: int = 1
     max_length: int = MAX_WORD_LENGTH

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from stc.read.labelled import read_sample
+from stc.read.labelled import read_samples
 from stc.read.reader import Reader
-from stc.score.crops import CropScore, score_by
-from stc.score.results import score_photos
+from stc.score.crops import score_by
+from stc.score.results import score_crops, score_photos
 from stc.synth.samples import Crop
 from stc.text.scripts import script_name
 from stc.train.sets import Sets, spread
@@ -26,10 +26,10 @@ def measure(model: str | Path, sets: Sets, rendered: Mapping[str, Sequence[Crop]
     reader = Reader(model, device="cpu", threads=1)
     for name, labelled in sets.validation.items():
         if crops := spread(labelled.crops, most):
-            score = CropScore((crop.text, reader(crop.load(grey=True), crop=True).text) for crop in crops).to_json()
+            score = score_crops(name, crops, (crop.text for crop in read_samples(reader, crops))).scores
             yield from (Score(name, key, len(crops), score[key]) for key in ("folded_accuracy", "accuracy", "cer"))
         if photos := spread(labelled.photos, _MOST_PHOTOS):
-            scores = score_photos(name, photos, [read_sample(reader, p) for p in photos], "icdar2015", False).scores
+            scores = score_photos(name, photos, list(read_samples(reader, photos)), "icdar2015", False).scores
             for key in ("detection", "end_to_end", "tokens"):
                 yield Score(name, f"{key} F1", len(photos), scores[key]["f1"])
     for name, drawn in rendered.items():

@@ -9,7 +9,7 @@ from PIL import Image
 
 import stc
 
-LAYERS = [["core", "text"], ["data", "nets", "effects"], ["read", "score", "synth"], ["train"], ["cli"]]
+LAYERS = [["core", "text"], ["data", "nets", "effects"], ["read", "score", "synth"], ["train"], ["api"], ["cli"]]
 
 
 def test_imports_run_one_way():
