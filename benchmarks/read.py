@@ -1,15 +1,10 @@
-"""Time `stc read` on one thread, start-up included.
+"""`stc read`."""
 
-    python benchmarks/read.py --crops FOLDER --photos FOLDER [--rapidocr PYTHON]
-
-Both options can be repeated. PYTHON is an interpreter with: pip install "rapidocr==3.10.*" onnxruntime
-"""
-
-import argparse
-import tempfile
+from argparse import Namespace
 from pathlib import Path
 
-from measure import STC, measure, report
+from inputs import rendered
+from measure import STC, both_ways, measure, python, report, sizes
 
 from stc.core.files import find_files
 from stc.core.images import SUFFIXES
@@ -23,41 +18,37 @@ engine, whole = RapidOCR(params=threads), sys.argv[2] != "--crop"
 for name in open(sys.argv[1], encoding="utf-8").read().splitlines():
     print(engine(name, use_det=whole, use_cls=whole).txts)
 """
-API = """
-import cv2, stc, sys; cv2.setNumThreads(0)
-names = open(sys.argv[1], encoding="utf-8").read().splitlines()
-sum(1 for _ in stc.Reader(threads=1)(names, crop=sys.argv[2] == "--crop"))
+API = """import cv2; cv2.setNumThreads(0)
+names = open(a[0], encoding="utf-8").read().splitlines()
+sum(1 for _ in stc.Reader(device="cpu", threads=1)(names, crop=a[1] == "--crop"))
 """
+TESSERACT = {True: 300, False: 10}  # most crops and photos that it is given
 
 
-def compare(name: str, images: list[Path], crop: bool, rapidocr: str | None, listing: Path) -> None:
-    listing.write_text("".join(f"{image}\n" for image in images), encoding="utf-8")
-    command, count = [*STC, "read", "--files-from", listing, "--device", "cpu", *["--crop"] * crop], len(images)
-    ours = report(name, count, measure([*command, "--threads", 1]))
-    mode = "--crop" if crop else "--photo"
+def read(scratch: Path, args: Namespace) -> None:
+    crops = args.crops or [rendered(scratch, "wild", count) for count in sizes(300)]
+    photos = args.photos or [rendered(scratch, "street", count) for count in sizes(10)]
+    for folder in crops + photos:
+        _compare(f"read {'/'.join(folder.parts[-2:])}", find_files(folder, SUFFIXES), folder in crops, scratch, args)
+    _compare("read one photo, from a cold start", find_files(photos[0], SUFFIXES)[:1], False, scratch, args)
+
+
+def _compare(name: str, images: list[Path], crop: bool, scratch: Path, args: Namespace) -> None:
+    def listed(paths: list[Path]) -> Path:
+        (scratch / "images.txt").write_text("".join(f"{path}\n" for path in paths), encoding="utf-8")
+        return scratch / "images.txt"
+
+    listing, count, mode = listed(images), len(images), "--crop" if crop else "--photo"
+    command = ["read", "--files-from", listing, "--device", "cpu", *["--crop"] * crop]
+    ours = both_ways(name[:44], count, [*command, "--threads", 1], python(API, listing, mode))
     if count > 1:
-        report("  two cores", count, measure([*command, "--threads", 2]))
-        report("  Python", count, measure([STC[0], "-c", API, listing, mode]))
-    if rapidocr:
-        theirs = report("  RapidOCR", count, measure([rapidocr, "-c", RAPIDOCR, listing, mode]))
-        print(f"  stc is {ours / theirs:.1f} times as fast")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--crops", type=Path, action="append", default=[])
-    parser.add_argument("--photos", type=Path, action="append", default=[])
-    parser.add_argument("--rapidocr", metavar="PYTHON")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        listing = Path(scratch, "images.txt")
-        for folder in args.crops + args.photos:
-            compare(str(folder)[-44:], find_files(folder, SUFFIXES), folder in args.crops, args.rapidocr, listing)
-        if args.photos:
-            compare(
-                "one photo, from a cold start", find_files(args.photos[0], SUFFIXES)[:1], False, args.rapidocr, listing
-            )
-
-
-if __name__ == "__main__":
-    main()
+        report("  two cores", count, measure([*STC, *command, "--threads", 2]))
+    peers = {}
+    if args.rapidocr:
+        peers["RapidOCR"] = report("  RapidOCR", count, measure([args.rapidocr, "-c", RAPIDOCR, listing, mode]))
+    if args.tesseract:
+        some = images[:: -(-count // TESSERACT[crop])]
+        tesseract = ["tesseract", listed(some), "-", "-l", "chi_tra+amh+eng", "--psm", 7 if crop else 11]
+        peers["Tesseract"] = report("  Tesseract", len(some), measure(tesseract))
+    for peer, theirs in peers.items():
+        print(f"  stc is {ours / theirs:.1f} times as fast as {peer}")

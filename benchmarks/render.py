@@ -1,18 +1,11 @@
-"""Time `stc synth` and `stc lexicon build`, start-up and files included.
+"""`stc synth` and `stc lexicon build`."""
 
-    python benchmarks/render.py [--trdg PYTHON]
-
-PYTHON is an interpreter with TRDG 1.8: pip install "pillow<10" "numpy<2" "opencv-python-headless<4.11" tqdm wikipedia,
-then pip install --no-deps trdg==1.8.0. Both tools get the same words, fonts and backgrounds.
-"""
-
-import argparse
 import shutil
-import tempfile
+from argparse import Namespace
 from pathlib import Path
 from random import Random
 
-from measure import STC, measure, report
+from measure import STC, both_ways, measure, python, report, sizes
 
 from stc.core.files import starter
 from stc.core.fonts import open_faces
@@ -33,16 +26,38 @@ for i in range(int(count)):
         random.randint(0, 3), "#000000,#ffffff", "L",
     )
 """
-API = "import stc, sys; sum(1 for _ in stc.Synthesizer(sys.argv[1], count=int(sys.argv[2])))"
+API = "sum(1 for _ in stc.Synthesizer(a[0], count=int(a[1])))"  # in memory
 
 
-def synth(scratch: Path, name: str, count: int, *options: object, workers: int = 1) -> float:
+def synth(scratch: Path, args: Namespace) -> None:
+    out = scratch / "out"
+    for recipe, usual in {"nine-step": 10_000, "wild": 5000, "bilingual": 50, "street": 50}.items():
+        for count in sizes(usual):
+            command = ["synth", "--recipe", recipe, "--count", count, "--workers", 1, "--out", out]
+            both_ways(f"synth, {recipe}", count, command, python(API, recipe, count), out)
+        _write(scratch, "  two cores", count, "--recipe", recipe, workers=2)
+    if args.trdg:
+        _beside_trdg(scratch, args.trdg)
+
+
+def lexicon(scratch: Path, _: Namespace) -> None:
+    random, characters = Random(0), big5(common=True)
+    raw, out = scratch / "raw.txt", scratch / "words.txt"
+    for count in sizes(100_000):
+        words = ("".join(random.choices(characters, k=random.randint(2, 5))) for _ in range(count))
+        raw.write_text("\n".join(words), encoding="utf-8")
+        command = ["lexicon", "build", raw, "--out", out]
+        both_ways("lexicon build", count, command, python("stc.build_lexicon(a[0])", raw), out)
+    _write(scratch, "synth, nine-step from that lexicon, LMDB", 100_000, "--lexicon", raw, "--format", "lmdb")
+
+
+def _write(scratch: Path, name: str, count: int, *options: object, workers: int = 1) -> float:
     cost = measure([*STC, "synth", "--out", scratch / "out", "--count", count, "--workers", workers, *options])
     shutil.rmtree(scratch / "out")
     return report(name, count, cost)
 
 
-def beside_trdg(scratch: Path, python: str) -> None:
+def _beside_trdg(scratch: Path, trdg: str) -> None:
     """TRDG draws a box for a missing character, so the words are those that every Chinese starter font has."""
     common, words, fonts = set(big5(common=True)), scratch / "common.txt", scratch / "fonts"
     usable = [word for word in read_lexicon(starter("lexicons") / "zh.tsv.gz") if common.issuperset(word)]
@@ -55,40 +70,7 @@ def beside_trdg(scratch: Path, python: str) -> None:
     backgrounds.mkdir()
     for picture in starter("backgrounds").rglob("*.jpg"):
         shutil.copy(picture, backgrounds)
-    theirs = report("TRDG", 3000, measure([python, "-c", TRDG, words, fonts, backgrounds, scratch / "trdg", 3000]))
+    theirs = report("TRDG", 3000, measure([trdg, "-c", TRDG, words, fonts, backgrounds, scratch / "trdg", 3000]))
     material = "--lexicon", words, "--fonts", fonts, "--backgrounds", backgrounds
-    ours = synth(scratch, "nine-step, the same material", 200_000, *material)
+    ours = _write(scratch, "nine-step, the same material", 200_000, *material)
     print(f"nine-step is {ours / theirs:.1f} times as fast as TRDG")
-
-
-def million_words(scratch: Path) -> None:
-    random, characters = Random(0), big5(common=True)
-    words = ("".join(random.choices(characters, k=random.randint(2, 5))) for _ in range(1_010_000))
-    (scratch / "raw.txt").write_text("\n".join(words), encoding="utf-8")
-    built = scratch / "million.txt"
-    report("lexicon build", 1_010_000, measure([*STC, "lexicon", "build", scratch / "raw.txt", "--out", built]))
-    count = built.read_bytes().count(b"\n")
-    synth(scratch, "nine-step, one unit of that lexicon, LMDB", count, "--lexicon", built, "--format", "lmdb")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--trdg", metavar="PYTHON")
-    parser.add_argument("--million", action="store_true", help="only build a million-word lexicon, and render a unit")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        if args.million:
-            million_words(scratch)
-            return
-        if args.trdg:
-            beside_trdg(scratch, args.trdg)
-        for recipe, count in {"nine-step": 100_000, "wild": 100_000, "bilingual": 600, "street": 400}.items():
-            for size in (count // 10, count):
-                synth(scratch, recipe, size, "--recipe", recipe)
-            synth(scratch, f"{recipe}, two workers", count, "--recipe", recipe, workers=2)
-            report(f"{recipe}, Python, in memory", count // 2, measure([STC[0], "-c", API, recipe, count // 2]))
-
-
-if __name__ == "__main__":
-    main()
