@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import BinaryIO, TextIO
 
@@ -89,6 +90,17 @@ def number_lines(file: TextIO) -> Iterator[tuple[int, str]]:
 
 def report_header(name: object, first_row: int) -> None:
     log.warning("%s:%d: took what stands above this line for a header", name, first_row)
+
+
+def below_header(
+    name: object, lines: Iterable[tuple[int, str]], is_row: Callable[[str], object]
+) -> Iterator[tuple[int, str]]:
+    """The lines from the first row on, if one of the first few is a row."""
+    rest = iter(lines)
+    head = list(islice(rest, 4))
+    if start := next((i for i, (_, line) in enumerate(head) if is_row(line)), 0):
+        report_header(name, head[start][0])
+    return chain(head[start:], rest)
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:

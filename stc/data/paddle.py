@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from stc.core.files import below_header
 from stc.core.page import Word
 from stc.data.samples import DONT_CARE, Fault, LabelledPhoto, Listed, Points, clean_name, clean_text
 
@@ -24,7 +25,7 @@ _BOXES = TypeAdapter(list[_Box])
 
 
 def read(source: Listed) -> Iterator[LabelledPhoto | Fault]:
-    for number, line in source.tree.lines(source.file):
+    for number, line in below_header(source.labels, source.tree.lines(source.file), lambda line: "[" in line):
         name, _, boxes = line.partition("\t")
         try:
             found = [(clean_text(box.transcription), np.array(box.points)) for box in _BOXES.validate_json(boxes)]

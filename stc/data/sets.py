@@ -121,7 +121,7 @@ def _read_photos(tree: Tree, names: list[str]) -> Iterator[Item]:
     texts = [(name, source, list(tree.lines(name))) for name, source in files]
     if names[0].lower().endswith(".json"):
         yield from labelme.read([(name, source, "\n".join(line for _, line in lines)) for name, source, lines in texts])
-    elif any(total_text.START.match(lines[0][1]) for _, _, lines in texts if lines):
+    elif any(total_text.START.match(line) for _, _, lines in texts for _, line in lines[:4]):
         for text in texts:
             yield from total_text.read_text(*text)
     else:

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from stc.core.files import below_header
 from stc.core.page import Word
 from stc.data.matlab import read_matlab
 from stc.data.pairing import Paired
 from stc.data.samples import Fault, LabelledPhoto, clean_text
 
-START = re.compile(r"\s*x\s*:")
+START = re.compile(r"\s*x\s*:", re.I)
 _RECORD = re.compile(
     r"\s*x\s*:\s*\[\[([-\d\s]*)\]\]\s*,\s*y\s*:\s*\[\[([-\d\s]*)\]\]\s*,\s*ornt\s*:\s*\[(.*?)\]\s*,"
-    r"\s*transcriptions\s*:\s*\[(u?'.*'|u?\".*\"|)\]\s*"
+    r"\s*transcriptions\s*:\s*\[(u?'.*'|u?\".*\"|)\][\s,]*",
+    re.I,
 )
 
 
@@ -32,7 +34,7 @@ def _word(xs: Any, ys: Any, text: str, orientation: str) -> Word | None:
 
 def read_text(name: str, source: Paired, lines: list[tuple[int, str]]) -> Iterator[LabelledPhoto | Fault]:
     records: list[tuple[int, list[str]]] = []
-    for number, line in lines:  # a long record wraps
+    for number, line in below_header(source.labels, lines, START.match):  # a long record wraps
         if START.match(line) or not records:
             records.append((number, []))
         records[-1][1].append(line)

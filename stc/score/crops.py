@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from rapidfuzz.distance import Levenshtein
@@ -27,6 +27,10 @@ class _Ratio:
     def add(self, a: float, b: float) -> None:
         self.n, self.a, self.b = self.n + 1, self.a + a, self.b + b
         self.aa, self.ab, self.bb = self.aa + a * a, self.ab + a * b, self.bb + b * b
+
+    def merge(self, other: "_Ratio") -> None:
+        for field in fields(self):
+            setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))
 
     @property
     def value(self) -> float:
@@ -65,6 +69,13 @@ class CropScore:
         self._errors.add(edits, len(label))
         self._distance.add(distance, 1)
         return distance + (not folded)
+
+    def merge(self, other: "CropScore") -> None:
+        self.count += other.count
+        self._exact += other._exact
+        self._folded += other._folded
+        self._errors.merge(other._errors)
+        self._distance.merge(other._distance)
 
     def to_json(self) -> dict[str, Any]:
         """`cer` is edits over the labels' total length. `ned` is the mean of edits over the longer string's length."""

@@ -2,6 +2,7 @@
 
 import logging
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ from stc.core.output import some
 from stc.data.pairing import ByStem
 from stc.data.samples import LabelledCrop, LabelledPhoto, Sample
 from stc.score.counts import Counts
-from stc.score.crops import CropScore, score_by
+from stc.score.crops import CropScore
 from stc.score.detection import Overlaps, count_detections, count_readings, icdar_match, read_pairs
 from stc.score.deteval import ICDAR_2013, TOTAL_TEXT
 from stc.score.tokens import count_tokens
@@ -38,10 +39,13 @@ class Result:
 
 def score_crops(name: str, truth: Sequence[LabelledCrop], readings: Iterable[str | None]) -> Result:
     pairs = list(zip((crop.text for crop in truth), readings, strict=True))
-    total = CropScore()
-    errors = [total.add(*pair) for pair in pairs]
+    total, scripts = CropScore(), defaultdict[str, CropScore](CropScore)
+    errors = [scripts[script_name(label)].add(label, reading) for label, reading in pairs]
+    for score in scripts.values():
+        total.merge(score)
     missing = sum(reading is None for _, reading in pairs)
-    return Result(name, total.to_json() | {"missing": missing, "scripts": score_by(script_name, pairs)}, pairs, errors)
+    about = {"missing": missing, "scripts": {script: scripts[script].to_json() for script in sorted(scripts)}}
+    return Result(name, total.to_json() | about, pairs, errors)
 
 
 def score_photos(
@@ -72,6 +76,8 @@ def score_photos(
 def pair_predictions(truth: Sequence[Sample], predictions: Sequence[S], shown: str) -> list[S | None]:
     """The prediction for each sample, by stem. Whatever pairs with nothing is reported."""
     names = list(dict.fromkeys(sample.name for sample in truth))
+    if len(names) == len(truth) and names == [prediction.name for prediction in predictions]:
+        return list(predictions)
     index = ByStem(names)
     paired: dict[str, S] = {}
     strays = []

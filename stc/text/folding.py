@@ -8,12 +8,12 @@ from stc.text.scripts import is_han
 
 def fold(text: str) -> str:
     """NFKC, without case, letters and digits only."""
-    return "".join(c for c in unicodedata.normalize("NFKC", text).casefold() if c.isalnum())
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def folded_match(label: str, reading: str) -> bool:
     """A label that folds to nothing is compared exactly."""
-    return fold(label) == fold(reading) if fold(label) else label == reading
+    return folded == fold(reading) if (folded := fold(label)) else label == reading
 
 
 def tokens(text: str) -> list[str]:

@@ -84,7 +84,9 @@ def _unshare(graph: onnx.GraphProto) -> None:
 
 
 def _float_nodes(graph: onnx.GraphProto, layers: tuple[str, ...]) -> list[str]:
-    return [node.name for node in graph.node if any(f"/{layer}/" in node.name for layer in layers)]
+    """Those of these layers, and all that follow the last convolution."""
+    last = max(i for i, node in enumerate(graph.node) if node.op_type == "Conv")
+    return [n.name for i, n in enumerate(graph.node) if i > last or any(f"/{layer}/" in n.name for layer in layers)]
 
 
 @contextmanager

@@ -175,3 +175,15 @@ def test_a_zip_bomb_is_refused(tmp_path):
         archive.writestr("gt_1.txt", b"1" * 50_000_000)
     with pytest.raises(StcError, match="too much"):
         open_set(tmp_path / "bomb.zip")
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("Label.txt", 'a.jpg\t[{"transcription": "TEA", "points": [[5, 5], [60, 5], [60, 30], [5, 30]]}]'),
+        ("poly_gt_a.txt", "X: [[5 60 60 5]], Y: [[5 5 30 30]], Ornt: [u'h'], Transcriptions: [u'TEA'],"),
+    ],
+)
+def test_a_title_above_photo_labels_is_passed_over(tmp_path, name, row):
+    [photo] = open_set(write(tmp_path / name, f"Shop signs\n\n{row}\n")).photos
+    assert [(word.text, word.polygon[2].tolist()) for word in photo.words] == [("TEA", [60, 30])]

@@ -1,7 +1,7 @@
 import tomllib
 from collections import Counter
 
-from making import crop_of, crop_set, metrics, settings, write
+from making import crop_set, metrics, settings, write
 
 import stc
 from stc.core.models import Part
@@ -75,6 +75,7 @@ def test_workers_read_an_lmdb(run, tmp_path):
 
 def test_the_built_in_network_learns_the_papers_crops(run, tmp_path):
     words = "--lexicon", write(tmp_path / "words.txt", "茶行\n牛肉麵\n銀行")
-    small = settings(steps=80, strips=2, validation_size=20, network__channels=[8, 16, 32], network__width=32)
+    small = settings(steps=250, strips=2, validation_size=20, network__channels=[8, 16, 32], network__width=32)
     assert run("train", "--recipe", "recognizer-nine-step", *words, *small, "--out", "run").code == 0
-    assert stc.Reader("run")(crop_of("牛肉麵"), crop=True).text == "牛肉麵"
+    assert run("synth", *words, "--count", 30, "--seed", 7, "--out", "unseen").code == 0
+    assert stc.evaluate("unseen", model="run")["accuracy"] > 0.6

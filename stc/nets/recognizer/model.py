@@ -44,7 +44,7 @@ class Context(nn.Module):
 class RecognizerNet(nn.Module):
     """Two frames for every 8 pixels. A frame has an embedding for the classifier, and a logit for "not blank"."""
 
-    in_float = ("ink", "embed", "classifier")  # in the int8 copy: rounding these would coarsen every probability
+    in_float = ("ink", "embed")  # in the int8 copy: rounding these would coarsen every probability
 
     def __init__(self, classes: int, channels: list[int], depths: list[int], width: int, embedding: int) -> None:
         super().__init__()
@@ -95,7 +95,6 @@ class RecognizerNet(nn.Module):
         ink = ink.float().sigmoid()
         frames = torch.nonzero(ink > _LEAST_INK)[:, 0]
         # In logarithms: most probabilities are subnormal numbers, which are slow to multiply.
-        # A subtraction, because the export rounds every sum to int8.
         chances = self.classifier(embeddings[frames]).float().log_softmax(1) - (1 - allowed) * 1e4
         likeliest, classes = chances.topk(min(CANDIDATES, self.classifier.out_features))
         return frames, ink[frames], classes, likeliest.exp()
