@@ -11,7 +11,7 @@ from stc.core.geometry import extent, flip, section, shapes, straighten
 from stc.core.images import to_grey
 from stc.core.page import Word
 from stc.read.lines import Run
-from stc.read.recognizer import SURE, Reading, Recognizer
+from stc.read.recognizer import Reading, Recognizer
 from stc.text.scripts import script_of
 
 MARGIN = 0.08  # around a detected word, as a share of its thickness
@@ -19,6 +19,7 @@ LEAST_CLARITY = 0.45  # a reading whose characters are on average less likely is
 LEAST_EVIDENCE = 1.4  # and so is one that the detector and the recogniser both half doubt
 LEAST_MERIT = -0.7
 _THICKEST = 96  # pixels; a crop needs no more
+_SURE_CLOSING = 0.55
 _CLOSING = "。，、！？：；」』）"
 
 
@@ -40,9 +41,15 @@ def read_photo(image: Pixels, found: list[list[Word]], recognizer: Recognizer) -
     return kept
 
 
+def cut_out(grey: Pixels, polygon: Polygon) -> tuple[Pixels, float]:
+    """A detection as a crop, and the margin that it was given."""
+    margin = MARGIN * min(extent(polygon))
+    return straighten(grey, polygon, margin, _THICKEST), margin
+
+
 def _read(grey: Pixels, word: Word, recognizer: Recognizer) -> _Found | None:
-    margin = MARGIN * min(extent(word.polygon))
-    reading = recognizer(straighten(grey, word.polygon, margin, _THICKEST))
+    crop, margin = cut_out(grey, word.polygon)
+    reading = recognizer(crop)
     letters = sum(map(str.isalnum, reading.text))
     # One or two Latin letters turn up in any texture, so they must be clearer.
     doubt = 0.15 / letters**2 if letters and reading.text.isascii() else 0
@@ -61,7 +68,7 @@ def _close(grey: Pixels, found: _Found, recognizer: Recognizer, taken: shapely.S
     if len(taken.query(shapes([longer])[0], "intersects")) > 1:  # any mark is the next text's
         return found
     again = recognizer.look(straighten(grey, longer, margin, _THICKEST), reading.pose)
-    closed = again.text[:-1] == reading.text and again.text[-1] in _CLOSING and again.confidences[-1] > SURE
+    closed = again.text[:-1] == reading.text and again.text[-1] in _CLOSING and again.confidences[-1] > _SURE_CLOSING
     return _Found(longer, margin, again) if closed else found
 
 

@@ -15,11 +15,12 @@ from stc.core.geometry import rectangle
 from stc.core.images import ImageSource, load_image, load_pages, name_of
 from stc.core.models import PRIOR_FILE, TPS, Description, Part, find_parts, model_folder
 from stc.core.page import Page
+from stc.read.crops import read_crop
 from stc.read.detector import Detector
 from stc.read.inputs import PREPROCESSING
 from stc.read.lines import Run, make_lines
 from stc.read.photos import read_photo
-from stc.read.recognizer import Recognizer
+from stc.read.recognizer import Reading, Recognizer
 from stc.read.runtime import check_device, open_runtime
 from stc.read.spotter import SIDES, Spotter
 from stc.read.tps import TpsRecognizer
@@ -96,13 +97,17 @@ class Reader:
         """As `load_image` gives them: RGB, unless it `reads_grey`."""
         height, width = pixels.shape[:2]
         if crop:
-            read = self._spotter.read_crop if "spotter" in self._parts else self._recognizer
-            runs = [Run.of(rectangle((0, 0, width, height)), read(pixels))]
+            runs = [Run.of(rectangle((0, 0, width, height)), self._read_crop(pixels))]
         elif "spotter" in self._parts:
             runs = self._spotter(pixels)
         else:
             runs = read_photo(pixels, self._detector.at_all_scales(pixels), self._recognizer)
         return Page(name, width, height, make_lines([run for run in runs if run.words]), number)
+
+    def _read_crop(self, pixels: Pixels) -> Reading:
+        if "spotter" in self._parts:
+            return self._spotter.read_crop(pixels)
+        return read_crop(pixels, self._recognizer, lambda: self._detector)
 
     def has_text(self, image: Pixels) -> bool:
         """Whether an RGB picture holds anything readable, or anything that the detector is sure is writing."""

@@ -16,7 +16,7 @@ from stc.text.ctc import QUICK, THOROUGH, Frame, Search, decode
 from stc.text.prior import Prior
 from stc.text.scripts import language_of
 
-SURE = 0.55  # a reading whose every character is this likely needs no second look
+SURE = 0.42  # a reading whose every character is this likely needs no second look
 LOST = -0.6  # below this merit the text may be upside down
 TURN_PENALTY = 0.8  # how much surer a turned reading must be
 PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.6}  # a character's best width, in crop heights
@@ -71,6 +71,10 @@ class Recognizer:
     ) -> None:
         self._runtime, self._charset, self._prior = runtime, charset, prior
         self._allowed = np.ones(len(charset), np.float32) if allowed is None else allowed
+
+    @property
+    def has_prior(self) -> bool:
+        return self._prior is not None
 
     def __call__(self, crop: Pixels) -> Reading:
         """The surest reading of a grey crop."""

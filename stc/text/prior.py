@@ -12,7 +12,7 @@ from stc.text.scripts import LANGUAGES, Language, script_of
 
 # Nats that a typical character costs. They are paid back, or the prior would favour dropping characters.
 TYPICAL: dict[Language | None, float] = {"zh": 6.0, "am": 3.2, "en": 2.8}
-_WORST = 10.0  # no character costs more, so that a clearly printed name is never rewritten
+_WORST = 8.0  # no character costs more, so that a clearly printed name is never rewritten
 # Nats for a change of kind. A space gains, since few training crops have one and the network underrates it.
 SWITCH = {"script": 6.0, "digit": 3.0, "case": 3.0, "symbol": 1.0, "lone digit": 1.0, "space": -2.5}
 KNOWN_WORD = 4.0  # nats

@@ -130,3 +130,11 @@ def test_threads_and_pickling(reader):
     with ThreadPoolExecutor(4) as pool:
         pages = list(pool.map(pickle.loads(pickle.dumps(reader)), [photo] * 8))
     assert all(page.to_json() == reader(photo).to_json() for page in pages)
+
+
+@pytest.mark.parametrize("degrees", [-35, 35])
+@pytest.mark.parametrize("text", ["RESTAURANT", "ኢትዮጵያ"])
+def test_a_loose_crop_of_a_tilted_word(reader, text, degrees):
+    tilted = crop_of(text).rotate(degrees, Image.BICUBIC, expand=True, fillcolor="white")
+    [line] = reader(tilted, crop=True).lines
+    assert line.text == text and line.polygon.max(0).tolist() == list(tilted.size)
