@@ -21,7 +21,7 @@ def convert(scratch: Path, _: Namespace) -> None:
 
 
 def evaluate(scratch: Path, _: Namespace) -> None:
-    for name, recipe, usual in (("crops", "wild", 1000), ("photos", "street", 10)):
+    for name, recipe, usual in (("crops", "wild", 500), ("photos", "street", 10)):
         for count in sizes(usual):
             truth = rendered(scratch, recipe, count)
             command, program = ["eval", truth, "--device", "cpu"], python("stc.evaluate(a[0], device='cpu')", truth)

@@ -6,7 +6,7 @@ from pathlib import Path
 from inputs import rendered
 from measure import both_ways, python, sizes
 
-STEPS = 50
+STEPS = 20
 API = f"stc.train_model('fine-tune', a[1], {{'steps': {STEPS}}}, data=a[0], threads=1, device='cpu')"
 
 

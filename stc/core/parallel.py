@@ -81,7 +81,7 @@ def map_processes(function: Callable[[T], R], items: Iterable[T], workers: int) 
                 told |= messages
                 yield result
     except BrokenProcessPool:
-        raise StcError("A worker was killed, perhaps for lack of memory. Go on with --resume.") from None
+        raise StcError("A worker was killed, perhaps for lack of memory. Use fewer, and --resume if you can.") from None
 
 
 def prepare_worker(_: int = 0) -> None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from stc.core.files import below_header
 from stc.core.page import Word
+from stc.data.crop_list import NAMES_IMAGE
 from stc.data.samples import DONT_CARE, Fault, LabelledPhoto, Listed, Points, clean_name, clean_text
 
 ROW = re.compile(r'\t\s*\[\s*(\{\s*"|\]\s*$)')
@@ -25,7 +26,7 @@ _BOXES = TypeAdapter(list[_Box])
 
 
 def read(source: Listed) -> Iterator[LabelledPhoto | Fault]:
-    for number, line in below_header(source.labels, source.tree.lines(source.file), lambda line: "[" in line):
+    for number, line in below_header(source.labels, source.tree.lines(source.file), _is_row):
         name, _, boxes = line.partition("\t")
         try:
             found = [(clean_text(box.transcription), np.array(box.points)) for box in _BOXES.validate_json(boxes)]
@@ -34,6 +35,11 @@ def read(source: Listed) -> Iterator[LabelledPhoto | Fault]:
             continue
         words = [Word(text or None, polygon, ignore=text in (DONT_CARE, "*")) for text, polygon in found]
         yield LabelledPhoto(clean_name(name), source, number, words)
+
+
+def _is_row(line: str) -> bool:
+    """Even a damaged one, which is then reported."""
+    return "[" in line or bool(NAMES_IMAGE.search(line))
 
 
 def row(name: str, words: Iterable[Word]) -> str:

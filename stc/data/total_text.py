@@ -34,7 +34,7 @@ def _word(xs: Any, ys: Any, text: str, orientation: str) -> Word | None:
 
 def read_text(name: str, source: Paired, lines: list[tuple[int, str]]) -> Iterator[LabelledPhoto | Fault]:
     records: list[tuple[int, list[str]]] = []
-    for number, line in below_header(source.labels, lines, START.match):  # a long record wraps
+    for number, line in below_header(source.labels, lines, lambda line: "[" in line):  # a long record wraps
         if START.match(line) or not records:
             records.append((number, []))
         records[-1][1].append(line)

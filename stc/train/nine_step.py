@@ -82,7 +82,7 @@ class PaperTask(Task[S]):
         report_skipped(unfit, f"that need over {frames} frames, or characters that the run lacks")
         engine.words = [word for word in engine.words if word not in unfit]
         if not engine.words:
-            raise UsageError("No word is left to draw. Raise network.width, or change --lexicon.")
+            raise UsageError("No word is left to draw. Give --lexicon shorter words.")
 
     def checks(self) -> Mapping[str, Iterable[Crop]]:
         if not (engine := self._engine):

@@ -187,3 +187,8 @@ def test_a_zip_bomb_is_refused(tmp_path):
 def test_a_title_above_photo_labels_is_passed_over(tmp_path, name, row):
     [photo] = open_set(write(tmp_path / name, f"Shop signs\n\n{row}\n")).photos
     assert [(word.text, word.polygon[2].tolist()) for word in photo.words] == [("TEA", [60, 30])]
+
+
+def test_a_damaged_first_row_is_not_taken_for_a_title(tmp_path):
+    with pytest.raises(StcError, match="Label.txt:1"):
+        open_set(write(tmp_path / "Label.txt", "a.jpg\tTEA\nb.jpg\t[]\n"))
