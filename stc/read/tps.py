@@ -6,7 +6,6 @@ from stc.core.models import Description
 from stc.read.best_path import read_best_path
 from stc.read.recognizer import Pose, Reading, Recognizer
 from stc.read.runtime import Runtime
-from stc.text.ctc import QUICK, Search
 
 
 def squeeze(crop: Pixels, description: Description) -> Pixels:
@@ -21,7 +20,7 @@ class TpsRecognizer(Recognizer):
     def __call__(self, crop: Pixels) -> Reading:
         return self.look(crop, Pose.of(crop))
 
-    def look(self, crop: Pixels, pose: Pose, stretch: float = 1, search: Search = QUICK) -> Reading:
+    def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:
         image = squeeze(crop, self._description)[None]
         classes, chances = self._runtime({"image": image, "allowed": self._allowed})
         return read_best_path(classes, chances, self._charset, pose)

@@ -7,17 +7,11 @@ from typing import NamedTuple
 
 from stc.text.prior import Prior
 
+BEAM = 5
+PRUNE = 0.03
+FAINT = 0.01  # a prefix this much less likely than the best is dropped
 BLANK_POWER = 3.5  # a character that is surely there should not be dropped because it is hard to name
 PRIOR_WEIGHT = 0.4
-
-
-class Search(NamedTuple):
-    beam: int
-    prune: float  # a step this much less likely than the best is not tried
-    faint: float  # and a prefix this much less likely is dropped
-
-
-QUICK, THOROUGH = Search(5, 0.03, 0.01), Search(12, 0.005, 0.002)
 
 
 class Frame(NamedTuple):
@@ -45,29 +39,27 @@ class _Prefix:
     open: float  # and of those that end in its last character
 
 
-def decode(frames: Iterable[Frame], prior: Prior | None = None, search: Search = QUICK) -> Decoded:
+def decode(frames: Iterable[Frame], prior: Prior | None = None) -> Decoded:
     beam = {"": _Prefix((), (), "", 1, 0)}
     score, previous = 0.0, -1
     for frame in frames:
-        grown = _advance(beam, frame, frame.number == previous + 1, prior, search.prune)
+        grown = _advance(beam, frame, frame.number == previous + 1, prior)
         ranked = sorted([(p.closed + p.open, text) for text, p in grown.items()], reverse=True)
         best, beam = ranked[0][0], {}
-        for weight, text in ranked[: search.beam]:
-            if weight < search.faint * best:
+        for weight, text in ranked[:BEAM]:
+            if weight < FAINT * best:
                 break
             prefix = beam[text] = grown[text]
             prefix.closed, prefix.open = prefix.closed / best, prefix.open / best  # so a long line cannot underflow
         score, previous = score + math.log(best), frame.number
     ending, text = max(
-        (math.log(p.closed + p.open) + (PRIOR_WEIGHT * prior.ending(p.state, text) if prior else 0), text)
+        (math.log(p.closed + p.open) + (PRIOR_WEIGHT * prior.step(p.state, " ")[0] if prior else 0), text)
         for text, p in beam.items()
     )
     return Decoded(text, beam[text].frames, beam[text].confidences, score + ending)
 
 
-def _advance(
-    beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prior | None, prune: float
-) -> dict[str, _Prefix]:
+def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prior | None) -> dict[str, _Prefix]:
     blank = max(frame.blank**BLANK_POWER, 1e-9)
     # Straight after a character the blank counts in full, or it could not part a double letter.
     parting = max(frame.blank, 1e-9) if adjacent else blank
@@ -76,7 +68,7 @@ def _advance(
         for text, p in beam.items()
     }
     # The best prefix has weight 1. A path far below its best next step is not worth the prior's time.
-    hopeless = prune * max(blank, frame.candidates[0][1] if frame.candidates else 0)
+    hopeless = PRUNE * max(blank, frame.candidates[0][1] if frame.candidates else 0)
     inked = max(1 - frame.blank, 0.6)  # a character that straddles two frames is no less sure
     for text, prefix in beam.items():
         for character, probability in frame.candidates:
