@@ -17,7 +17,7 @@ from stc.text.scripts import script_of
 MARGIN = 0.08  # around a detected word, as a share of its thickness
 LEAST_CLARITY = 0.45  # a reading whose characters are on average less likely is junk
 LEAST_EVIDENCE = 1.4  # and so is one that the detector and the recogniser both half doubt
-LEAST_MERIT = -0.7
+LEAST_MERIT = -1.0
 _THICKEST = 96  # pixels; a crop needs no more
 _SURE_CLOSING = 0.55
 _CLOSING = "。，、！？：；」』）"

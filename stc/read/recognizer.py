@@ -12,12 +12,12 @@ import numpy as np
 from stc.core.arrays import Array, Pixels
 from stc.read.inputs import EDGE, FRAME, scale_crop, standardise
 from stc.read.runtime import Runtime
-from stc.text.ctc import QUICK, THOROUGH, Frame, Search, decode
+from stc.text.ctc import Frame, decode
 from stc.text.prior import Prior
 from stc.text.scripts import language_of
 
 SURE = 0.42  # a reading whose every character is this likely needs no second look
-LOST = -0.6  # below this merit the text may be upside down
+LOST = -0.9  # below this merit the text may be upside down, or badly boxed
 TURN_PENALTY = 0.8  # how much surer a turned reading must be
 PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.6}  # a character's best width, in crop heights
 _TALL = 1.3  # height to width, above which a crop is likelier to be a column
@@ -93,9 +93,9 @@ class Recognizer:
     def _look_again(self, crop: Pixels, best: Reading) -> Reading:
         for pose in _other_poses(crop.shape[0] / crop.shape[1]):
             best = max(best, self.look(crop, pose), key=_MERIT)
-        return max(best, self.look(crop, best.pose, _better_stretch(crop, best), THOROUGH), key=_MERIT)
+        return max(best, self.look(crop, best.pose, _better_stretch(crop, best)), key=_MERIT)
 
-    def look(self, crop: Pixels, pose: Pose, stretch: float = 1, search: Search = QUICK) -> Reading:
+    def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:
         """One pass of the network."""
         upright = np.ascontiguousarray(np.rot90(crop, pose.turns)) if pose.turns else crop
         scaled = scale_crop(cv2.transpose(upright) if pose.vertical else upright, stretch)
@@ -105,7 +105,7 @@ class Recognizer:
             likely = zip(classes, chances, strict=True)
             candidates = [(self._charset[c], ink * p) for c, p in likely if ink * p > _LEAST_CANDIDATE]
             frames.append(Frame(number, 1 - ink, candidates))
-        decoded = decode(frames, self._prior, search)
+        decoded = decode(frames, self._prior)
         places = [((frame + 0.5) * FRAME - EDGE) / scaled.shape[1] for frame in decoded.frames]
         return Reading(decoded.text, places, decoded.confidences, decoded.score, pose)
 

@@ -53,7 +53,7 @@ def decode(frames: Iterable[Frame], prior: Prior | None = None) -> Decoded:
             prefix.closed, prefix.open = prefix.closed / best, prefix.open / best  # so a long line cannot underflow
         score, previous = score + math.log(best), frame.number
     ending, text = max(
-        (math.log(p.closed + p.open) + (PRIOR_WEIGHT * prior.step(p.state, " ")[0] if prior else 0), text)
+        (math.log(p.closed + p.open) + (PRIOR_WEIGHT * prior.ending(p.state, text) if prior else 0), text)
         for text, p in beam.items()
     )
     return Decoded(text, beam[text].frames, beam[text].confidences, score + ending)

@@ -75,7 +75,7 @@ def test_a_tall_screenshot(reader):
         photo_of({(30, y): crop_of(f"Chapter {y // 450 + 10}", 24) for y in range(100, 9000, 450)}, (360, 9000))
     )
     wrong = [n for n, line in zip(range(10, 30), page.lines, strict=True) if line.text != f"Chapter {n}"]
-    assert wrong in ([], [11])  # the built-in model can take the first 1 of 11 for an l
+    assert wrong in ([], [11])  # the built-in model can take a 1 of 11 for an l
 
 
 def test_tiny_and_huge_text(reader):

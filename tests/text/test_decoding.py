@@ -35,9 +35,9 @@ def test_the_beam_finds_the_likeliest_text(seed):
     for path in itertools.product(range(3), repeat=5):
         totals["".join(" ab"[k] for k, _ in itertools.groupby(path) if k)] += chances[range(5), path].prod()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ctc, "BLANK_POWER", 1)
-        drawn = [Frame(i, blank, [("a", a), ("b", b)]) for i, (blank, a, b) in enumerate(chances)]
-        found = decode(drawn, search=ctc.Search(100, 0, 1e-6))
+        for name, value in {"BEAM": 100, "PRUNE": 0, "FAINT": 1e-6, "BLANK_POWER": 1}.items():
+            patch.setattr(ctc, name, value)
+        found = decode([Frame(i, blank, [("a", a), ("b", b)]) for i, (blank, a, b) in enumerate(chances)])
     assert math.exp(found.score) == pytest.approx(max(totals.values()), rel=0.01)
     assert totals[found.text] == pytest.approx(max(totals.values()), rel=0.01)
 
