@@ -12,7 +12,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from fontTools.ttLib import TTCollection, TTFont
-from PIL import Image, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from stc.core.arrays import Pixels
 from stc.core.errors import StcError
@@ -119,6 +119,15 @@ class Face:
     @cached_property
     def _shaped_length(self) -> Callable[[str], float]:
         return lru_cache(maxsize=4096)(self.pillow(EM).getlength)
+
+    @cached_property
+    def cursive(self) -> bool:
+        """Whether its small letters join up. Nobody spaces such letters out, or writes a word in their capitals."""
+        if not self.characters.issuperset("ue") or not all(map(self.glyph, "ue")):
+            return False
+        image = Image.new("L", (4 * EM, 2 * EM))
+        ImageDraw.Draw(image).text((EM // 2, EM), "ueu", 255, self._font, "ls")
+        return cv2.connectedComponents((np.asarray(image) > 60).astype(np.uint8))[0] == 2
 
     def glyph(self, character: str) -> Glyph | None:
         """None where a visible character comes out blank, or absurdly large."""

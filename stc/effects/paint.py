@@ -1,4 +1,4 @@
-"""How sign makers paint letters: fills, outlines, shadows, extrusion, glow and LED dots."""
+"""How sign makers paint letters: fills, outlines, shadows, extrusion, relief, glow and LED dots."""
 
 import math
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from stc.effects.chance import Dice, noise
 class PaintSettings(Settings):
     outline: Chance
     shadow: Chance
+    relief: Chance
     glow: Chance
     gradient: Chance
     worn: Chance
@@ -36,7 +37,7 @@ class Paint:
     fill: Colour
     contrast: float  # the grey step on which reading depends
     outlines: tuple[tuple[float, Colour], ...] = ()  # radius and colour, outermost first
-    shadow: Shadow | None = None
+    shadows: tuple[Shadow, ...] = ()
     glow: float = 0
     fade: Colour | None = None  # the fill turns into this colour
     fade_across: bool = False
@@ -46,6 +47,8 @@ class Paint:
     @classmethod
     def sample(cls, dice: Dice, settings: PaintSettings, ground: float, least_contrast: float) -> "Paint":
         """Paint that can be read on a ground of this grey."""
+        if dice.chance(settings.relief):
+            return cls._relief(dice, ground, least_contrast)
         fill = Colour.against(dice, ground, least_contrast)
         outlines: tuple[tuple[float, Colour], ...] = ()
         behind = ground
@@ -57,27 +60,36 @@ class Paint:
             if dice.chance(0.2):
                 outlines = ((radius + dice.uniform(0.03, 0.07), Colour.against(dice, rim.grey, 60)), *outlines)
         step = fill.grey - behind
-        shadow = None
+        shadows: tuple[Shadow, ...] = ()
         if dice.chance(settings.shadow):
-            turn, length = dice.uniform(0, 2 * math.pi), dice.uniform(0.03, 0.1)
+            turn, length = dice.uniform(0, 2 * math.pi), dice.log_uniform(0.03, 0.14)
             colour = (
                 Colour.against(dice, fill.grey, 70)
                 if dice.chance(0.5)
-                else Colour(ground - 0.4 * min(ground, abs(step)))
+                else Colour(ground - dice.uniform(0.25, 0.75) * min(ground, abs(step)))
             )
-            shadow = Shadow(length * math.cos(turn), length * math.sin(turn), colour, dice.chance(0.5))
+            shadows = (Shadow(length * math.cos(turn), length * math.sin(turn), colour, dice.chance(0.5)),)
         fades = dice.chance(settings.gradient)
         return cls(
             fill,
             min(abs(step), abs(fill.grey - ground) + 50),
             outlines,
-            shadow,
+            shadows,
             glow=dice.uniform(0.05, 0.15) if dice.chance(settings.glow) else 0,
             fade=Colour.sample(dice, min(max(behind + step * dice.uniform(0.4, 1.5), 0), 255)) if fades else None,
             fade_across=dice.chance(0.4),
             wear=dice.getrandbits(30) if dice.chance(settings.worn) else 0,
             dots=dice.uniform(0.06, 0.1) if dice.chance(settings.dots) else 0,
         )
+
+    @classmethod
+    def _relief(cls, dice: Dice, ground: float, least_contrast: float) -> "Paint":
+        """Letters of about the ground's own colour, lit on one side and shaded on the other."""
+        turn, depth = dice.uniform(0, 2 * math.pi), dice.uniform(0.03, 0.07)
+        x, y, step = depth * math.cos(turn), depth * math.sin(turn), least_contrast + dice.uniform(20, 90)
+        lit, shaded = Colour(min(ground + step, 255)), Colour(max(ground - step, 0))
+        fill = Colour(ground + dice.spread(0.7) * min(step, ground, 255 - ground))
+        return cls(fill, step / 2, shadows=(Shadow(-x / 2, -y / 2, lit, True), Shadow(x, y, shaded, True)))
 
     def suited_to(self, surface: Colour) -> "Paint":
         outlines = tuple((radius, colour.lit_like(surface)) for radius, colour in self.outlines)
@@ -96,11 +108,11 @@ class Paint:
         body = rims[0][0] if rims else mask
         if self.glow:
             cover(planes, fill, blur(body, self.glow * em), 0.7)
-        if self.shadow:
-            x, y = self.shadow.x * em, self.shadow.y * em
+        for shadow in self.shadows:
+            x, y = shadow.x * em, shadow.y * em
             cast = shift(body, x, y)
-            cast = cv2.max(cast, shift(body, x / 2, y / 2)) if self.shadow.solid else cv2.GaussianBlur(cast, (3, 3), 0)
-            cover(planes, self.shadow.colour.levels(channels), cast, 1.0)
+            cast = cv2.max(cast, shift(body, x / 2, y / 2)) if shadow.solid else cv2.GaussianBlur(cast, (3, 3), 0)
+            cover(planes, shadow.colour.levels(channels), cast, 1.0)
         for rim, colour in rims:
             cover(planes, colour.levels(channels), rim, 1.0)
         if self.wear:

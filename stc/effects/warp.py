@@ -38,10 +38,23 @@ class Warp(NamedTuple):
         slack = strength * height / length
         return cls(
             stretch=stretch,
-            shear=dice.spread(0.5 * strength) if dice.chance(0.4) else 0,
+            shear=dice.spread(0.65 * strength) if dice.chance(0.4) else 0,
             bend=dice.uniform(-1, 1) * min(4.5 * slack, 1.3) / length if dice.chance(0.12) else 0,
             taper=dice.spread(0.55 * min(strength, 1)) / length if dice.chance(0.3) else 0,
             angle=dice.spread(min(0.3 * strength, slack * (1.1 if dice.chance(0.2) else 0.3))),
+        )
+
+    @classmethod
+    def askew(cls, dice: Dice, width: float, height: float, stretch: float) -> "Warp":
+        """A word that nothing has straightened: on an arc, which is mostly an arch, or steeply tilted."""
+        length = max(width * stretch, height)
+        turn = min(dice.uniform(0.5, 2.0), 0.7 * length / height) if dice.chance(0.65) else 0
+        return cls(
+            stretch=stretch,
+            shear=dice.spread(0.3) if dice.chance(0.3) else 0,
+            bend=dice.pick((1, 1, -1)) * turn / length,
+            taper=dice.spread(0.5) / length if dice.chance(0.3) else 0,
+            angle=dice.uniform(-1, 1) * min(1.15 - turn / 2, 0.75, 2.5 * height / length),
         )
 
 

@@ -67,6 +67,8 @@ class Layout:
         weight = dice.pick((-1, 1, 1, 1, 2, 2, 3)) if dice.chance(0.6 if han else 0.45) else 0
         if weight > 0 and not han and not vertical and dice.chance(0.3):  # heavy letters that touch
             tracking = dice.uniform(-0.07, -0.02)
+        if text.isascii() and faces[0].cursive:
+            tracking, lifts = -0.7 * max(weight, 0) / EM, None
         return cls(text, faces, vertical, tracking, weight, sizes, lifts)
 
     def apply(self, typefaces: Typefaces) -> Ink | None:

@@ -18,11 +18,12 @@ from stc.text.scripts import LANGUAGES, Language, language_of
 # 9 is any digit, 8 any but zero, A a capital, ፩ an Ethiopic numeral, w a word and ω the letter w.
 _NUMBERS: dict[Language, str] = {
     "zh": "89元|899元|$89|w89元|8折|89號|w路89號|8段89巷|8F|8樓|24Hw|8月89日|w8999|8w|"
-    "AAw|wAAA|電話:8999|每份89|8~9w|w8|89年|(w)|w-w|w/w|w·w|w.w|w&w|w:w|w899|w8999|09-8999999|w89|w w|w w",
+    "AAw|wAAA|電話:8999|每份89|8~9w|w8|89年|(w)|w-w|w/w|w·w|w.w|w&w|w:w|w899|w8999|09-8999999|w89|w w|w w|"
+    "w8w|w：09-8999999|w(8:99-89:99)",
     "am": "በ1999|የ2099|89 ብር|899ብር|ቁ.8|8ኛ|89ኛው|፩፩|፩፩፻፩|፩|፩ w|ዓ.ም|ኃ/የተ/የግ/ማ|w/w|ት/ቤት|ጽ/ቤት|w-w|(w)|«w»",
     "en": "8|89|89|899|8999|1999|2099|89999|0999-999999|(09)8999-9999|8999-9999|0999999999|09-8999999|"
     "TEL:8999999|$89|$8.99|£8.99|€89|89%|8.9|8,999|09:99|89/99|#89|No.89|8A|A8|AA-8999|A899|8th|89kg|89m|"
-    "89°C|8×8|+899|ωωω.w.com|w.com|w@w|w&w|w-w",
+    "89°C|8×8|+899|ωωω.w.com|w.com|w@w|w&w|w-w|w 8|w 89|89 w|8,999,999|89am|8:99-89:99|899|89",
 }
 _PUNCTUATED: dict[Language, str] = {
     "zh": "w，w|w、w|w。|w！|w？|w：|w；w|「w」|『w』|（w）|《w》|〈w〉|【w】|w～|w…|w，",

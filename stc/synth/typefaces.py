@@ -47,7 +47,7 @@ class Typefaces:
         pool = self._pools[language_of(text)]
         for _ in range(8 if pool.items else 0):
             face = pool.draw(dice)
-            if face.characters.issuperset(text):
+            if face.characters.issuperset(text) and not (text[1:].isupper() and face.cursive):
                 return [face] * len(text)
         if able := [face for face in self.faces if face.characters.issuperset(text)]:
             return [dice.pick(able)] * len(text)

@@ -33,6 +33,7 @@ class WildSettings(SynthSettings):
     turn_columns: bool
     stretch: Annotated[tuple[Stretch, Stretch], Ordered]
     distortion: Annotated[Amount, Field(le=2)]
+    askew: Chance
     min_contrast: Annotated[Amount, Field(le=127)]
     texture: Chance
     neighbours: Chance
@@ -80,15 +81,20 @@ class Wild(Engine[WildSettings, Crop]):
         # 一 or "-" alone keeps the height of a line.
         lacking = max(0.0, (0.8 if language == "zh" else 0.5) * EM - height) / 2
         loose = (height + 2 * lacking) * dice.pick((0.02, 0.06, 0.12, 0.2, 0.33))
+        if not layout.vertical and dice.chance(settings.askew * (0.25 if language == "zh" else 1)):
+            warp, loose, ornaments = Warp.askew(dice, width, height, stretch**0.5), loose / 2, 2 * settings.ornaments
+        else:
+            warp = Warp.sample(dice, width, height, stretch, settings.distortion * (0.7 if layout.vertical else 1))
+            ornaments = settings.ornaments
         left, top, right, bottom = (paint.reach * EM + dice.random() * loose for _ in range(4))
         return Look(
             Surface(ground, patch, texture),
             paint,
-            Warp.sample(dice, width, height, stretch, settings.distortion * (0.6 if layout.vertical else 1)),
+            warp,
             (1.4 * left, top + lacking, 1.4 * right, bottom + lacking),
             settings.distortion * dice.uniform(0.3, 1.3) if dice.chance(0.3) else 0,
             Neighbours.sample(dice) if dice.chance(settings.neighbours) else None,
-            Ornament.sample(dice, language == "zh") if dice.chance(settings.ornaments) else None,
+            Ornament.sample(dice, language == "zh") if dice.chance(ornaments) else None,
         )
 
     def _render(self, dice: Dice, layout: Layout, ink: Ink, look: Look) -> Crop | None:

@@ -7,10 +7,11 @@ from pathlib import Path
 from stc.core.errors import StcError
 from stc.core.files import read_text
 
-# Outside Big5, but common on shop signs in Taiwan and Hong Kong.
+# Outside Big5, but common on shop signs in Taiwan and Hong Kong. Old printed forms such as 飮 and 眞 are left out: many
+# fonts draw 飲 and 真 that way, and that is how they are typed.
 HAN_VARIANTS = (
     "〇鷄麺麪峯綫裏着啓衞羣牀爲僞衆凉况决冲减温鈎銹綉恒碁粧嫺咏栢邨埗鰂氹滙堃喆煊珉瀞犇双庄厦厨猪葱粮烟酔焼鮨丼駅竜"
-    "嘅咗啲嘢喺嚟哋冧餸焗啫鱲嚿噃吔叁脚却麽鉄塩献祢尓菓粿飮鮮攰靭鎭眞敍亘坂凃鍳舘廸弍髙"
+    "嘅咗啲嘢喺嚟哋冧餸焗啫鱲嚿噃吔叁脚却麽鉄塩献祢尓菓粿鮮攰靭亘坂凃鍳舘廸弍髙"
     "の々"
 )
 BOPOMOFO = "".join(map(chr, range(0x3105, 0x312A)))

@@ -96,7 +96,7 @@ class RealCrops:
 
 def _usable(name: str, labelled: LabelledSet, known: frozenset[str], frames: int) -> Sequence[RealCrop | LabelledCrop]:
     crops: Sequence[RealCrop | LabelledCrop] = labelled.crops or [
-        RealCrop.of(*cut) for photo in labelled.photos for cut in cut_words(photo, _SURROUNDINGS, grey=True)
+        RealCrop.of(*cut) for photo in labelled.photos for cut in cut_words(photo, _SURROUNDINGS, grey=True, askew=True)
     ]
     if not crops:
         log.warning("%s: has no text to train a recogniser on", name)

@@ -8,18 +8,14 @@ import torch
 
 from stc.core.arrays import Array
 from stc.core.images import to_grey
-from stc.effects.chance import Dice
 from stc.read.inputs import EDGE, FRAME, HEIGHT, scale_crop, standardise
 from stc.synth.samples import Crop
-from stc.text.scripts import language_of
 from stc.train.labels import encode, frames_needed
 from stc.train.task import Batch
 
 STRIP_WIDTH = 640
 MOST_FRAMES = (STRIP_WIDTH - 2 * EDGE) // FRAME
 _MOST_PER_STRIP = 16  # sample numbers set aside for each strip of a step; about five are used
-# A wide rendering costs more than it teaches, so one of twice this width is used half as often.
-_CHEAP = {"zh": 190, "am": 150, "en": 130}
 _MISSES = 4  # crops that fit no strip, after which the batch is full
 
 
@@ -76,15 +72,12 @@ class Strips:
         room: list[int] = []
         misses = 0
         stride = _MOST_PER_STRIP * self._count
-        for index in (numbers := range(step * stride, (step + 1) * stride)):
+        for index in range(step * stride, (step + 1) * stride):
             crop = self.crop(index)
             if frames_needed(crop.text) > MOST_FRAMES:
                 continue
             image, scale = lay_flat(crop)
             width = image.shape[1]
-            costly = crop.centres is not None and Dice.of(0, index).random() * width > _CHEAP[language_of(crop.text)]
-            if costly and (strips or index != numbers[-1]):
-                continue
             fits = (i for i, strip in enumerate(strips) if room[i] >= width and strip[0][0].vertical == crop.vertical)
             place = next(fits, len(strips))
             if place == self._count:

@@ -10,9 +10,13 @@ from stc.effects.mls import deform
 from stc.read.inputs import HEIGHT
 from stc.synth.samples import Crop
 from stc.synth.wild import Wild
+from stc.text.scripts import language_of
 from stc.train.real_crops import RealCrops
 
 _NO_TEXT = 0.012  # share of crops that are background alone, so that a false detection reads as nothing
+# A long rendering costs more than it teaches, so one of twice this length, in its own heights, is used half as often.
+_CHEAP = {"zh": 5.6, "am": 4.4, "en": 3.8}
+_TRIES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +35,11 @@ class WildCrops:
         if dice.chance(_NO_TEXT):
             patch = wild.backgrounds.sample(dice, index, "wild").apply(dice.randint(24, 100), HEIGHT, grey=True)
             return Crop(patch, "")
-        return _roughen(dice, wild[index])
+        for attempt in range(_TRIES):
+            crop = wild[_TRIES * index + attempt]
+            if dice.random() * max(crop.image.shape[:2]) < _CHEAP[language_of(crop.text)] * min(crop.image.shape[:2]):
+                break
+        return _roughen(dice, crop)
 
 
 def _roughen(dice: Dice, crop: Crop) -> Crop:

@@ -27,7 +27,7 @@ class Conv(nn.Module):
         else:
             y = self.conv(x)
         y = self.norm(y)
-        return F.relu(x + y if self.residual else y)
+        return (y.add_(x) if self.residual else y).relu_()
 
 
 class Context(nn.Module):
