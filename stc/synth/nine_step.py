@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Annotated, Any, NamedTuple
 
-import cv2
 import numpy as np
 from pydantic import Field
 
@@ -14,8 +13,9 @@ from stc.core.errors import UsageError
 from stc.core.files import starter
 from stc.core.fonts import EM
 from stc.core.recipes import Amount, Chance, Ordered
-from stc.effects.canvas import blur, cover, grow, to_pixels, to_planes
+from stc.effects.canvas import blur, grow
 from stc.effects.chance import Dice
+from stc.effects.compiled import compiled
 from stc.effects.warp import View, Warp
 from stc.synth.backgrounds import Kind, Patch
 from stc.synth.engine import Engine, SynthSettings, place
@@ -169,12 +169,8 @@ class NineStep(Engine[NineStepSettings, Crop]):
     def _paint(self, steps: Steps, placed: Placed) -> Crop:
         ink, view, mask, background = placed
         zoom = view.scale * EM / steps.size  # 1 unless the height is fixed
-        planes, body = to_planes(background), mask
-        if steps.stroke:
-            body = grow(mask, round(steps.stroke * zoom, 1))
-            cover(planes, (float(steps.stroke_grey),) * 3, body, 1.0)
-        cover(planes, (float(steps.grey),) * 3, mask, 1.0)
-        image = to_pixels(planes)
+        body = grow(mask, round(steps.stroke * zoom, 1))
+        image = _letter(background, body, steps.stroke_grey, steps.stroke > 0, mask, steps.grey)
         if steps.blur * zoom > 0.3:
             image = blur(image, steps.blur * zoom)
         characters = place(view, ink.labelled(steps.layout.text)) if self.settings.boxes else None
@@ -206,7 +202,23 @@ class NineStep(Engine[NineStepSettings, Crop]):
         return stages
 
 
+@compiled
+def _letter(background: Pixels, body: Pixels, stroke_grey: int, stroked: bool, mask: Pixels, grey: int) -> Pixels:
+    """The stroke and then the fill, in one pass."""
+    ground, rim, ink = background.reshape(-1), body.reshape(-1), mask.reshape(-1)
+    image, unit = np.empty_like(ground), np.float32(1 / 255)
+    for i in range(len(image)):
+        level = np.float32(ground[i])
+        level += (np.float32(stroke_grey) - level) * np.float32(rim[i] * stroked) * unit
+        image[i] = np.int32(level + (np.float32(grey) - level) * np.float32(ink[i]) * unit + np.float32(0.5))
+    return image.reshape(background.shape)
+
+
+@compiled
 def _hidden_share(background: Pixels, mask: Pixels, grey: int, contrast: int) -> float:
     """How much of the ink lies on background of nearly its own grey."""
-    alike = cv2.inRange(background, (grey - contrast + 1,), (grey + contrast - 1,))
-    return cv2.mean(alike, mask)[0] / 255
+    ground, ink, hidden, inked = background.reshape(-1), mask.reshape(-1), 0, 0
+    for i in range(len(ink)):
+        inked += ink[i] > 0
+        hidden += (ink[i] > 0) & (abs(np.int64(ground[i]) - grey) < contrast)
+    return hidden / max(inked, 1)

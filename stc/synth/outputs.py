@@ -18,6 +18,7 @@ from stc.data import crop_list, lmdb_set, photo_set
 from stc.synth.samples import Crop, Scene
 
 _PER_FOLDER = 10_000
+_NAMES = {"image": "images/%s.jpg", "mask": "masks/%s.png", "boxes": "boxes/%s.json"}
 _WRITE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
@@ -68,12 +69,11 @@ class FolderOutput:
 
     def store(self, index: int, sample: Crop | Scene, files: dict[str, bytes]) -> Stored:
         stem = f"{index // _PER_FOLDER:05d}/{index:09d}" if self.count > _PER_FOLDER else f"{index:09d}"
-        names = {"image": f"images/{stem}.jpg", "mask": f"masks/{stem}.png", "boxes": f"boxes/{stem}.json"}
         for kind, data in files.items():
-            _write(f"{self.folder}/{names[kind]}", data)
+            _write(f"{self.folder}/{_NAMES[kind] % stem}", data)
         if isinstance(sample, Scene):
-            return Stored(photo_set.row(names["image"], sample.words), {})
-        return Stored(crop_list.row(names["image"], sample.text), {})
+            return Stored(photo_set.row(_NAMES["image"] % stem, sample.words), {})
+        return Stored(crop_list.row(_NAMES["image"] % stem, sample.text), {})
 
     def resume(self) -> int:
         """The number of whole rows. A row that was cut short is removed."""

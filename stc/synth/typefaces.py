@@ -45,9 +45,10 @@ class Typefaces:
     def choose(self, dice: Dice, text: str) -> list[Face]:
         """A face for each character: one for them all, unless none has them all. They must be in `characters`."""
         pool = self._pools[language_of(text)]
+        capitals = text[1:].isupper()
         for _ in range(8 if pool.items else 0):
             face = pool.draw(dice)
-            if face.characters.issuperset(text) and not (text[1:].isupper() and face.cursive):
+            if face.characters.issuperset(text) and not (capitals and face.cursive):
                 return [face] * len(text)
         if able := [face for face in self.faces if face.characters.issuperset(text)]:
             return [dice.pick(able)] * len(text)
