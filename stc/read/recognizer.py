@@ -79,7 +79,7 @@ class Recognizer:
     def __call__(self, crop: Pixels) -> Reading:
         """The surest reading of a grey crop."""
         best = self.look(crop, Pose.of(crop))
-        if int(crop.max()) - int(crop.min()) < _FLAT:
+        if (_is_sure(best) and best.merit >= LOST) or int(crop.max()) - int(crop.min()) < _FLAT:
             return best
         if not _is_sure(best):
             best = self._look_again(crop, best)

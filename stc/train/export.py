@@ -17,6 +17,8 @@ from stc.core.arrays import Array
 from stc.core.files import write_atomically
 from stc.core.models import Part
 from stc.nets import store
+from stc.nets.recognizer.model import RecognizerNet
+from stc.nets.recognizer.shortlist import Shortlist
 
 # Seven-bit weights: with eight, x86 processors without VNNI overflow their 16-bit sums.
 _WEIGHTS = {"per_channel": True, "reduce_range": True, "weight_type": quantization.QuantType.QInt8}
@@ -44,6 +46,8 @@ def export(part: Part, examples: list[dict[str, Array]]) -> None:
     with tempfile.TemporaryDirectory() as scratch, _quiet():
         exact, fixed, final = (Path(scratch, f"{name}.onnx") for name in ("exact", "fixed", "final"))
         net: Any = store.load(part).eval()
+        if isinstance(net, RecognizerNet) and Shortlist.pays(charset := part.describe().charset):
+            net.shortlist = Shortlist(net.classifier, charset)
         _trace(net, examples[0], exact)
         model = onnx.load(exact)
         _unshare(model.graph)

@@ -1,7 +1,13 @@
+import numpy as np
 import pytest
 import torch
+from making import crop_of
 
+from stc.core.models import BUILT_IN, Part
+from stc.nets import store
 from stc.nets.recognizer.model import RecognizerNet
+from stc.nets.recognizer.shortlist import Shortlist
+from stc.read.inputs import scale_crop, standardise
 
 
 @pytest.mark.parametrize("vertical", [False, True])
@@ -15,3 +21,18 @@ def test_a_strip_reads_as_the_upright_picture_does(vertical):
     assert frames.tolist() == list(range(16))
     torch.testing.assert_close(chances, ink[own].sigmoid())
     torch.testing.assert_close(probabilities[:, 0], net.classifier(embeddings[own]).softmax(1).amax(1))
+
+
+def test_the_shortlist_names_what_the_whole_classifier_does():
+    part = Part(BUILT_IN, "recognizer")
+    net, charset = store.load(part).eval(), part.describe().charset
+    shortlist, allowed, asked = Shortlist(net.classifier, charset), torch.ones(len(charset)), []
+    net.classifier.register_forward_hook(lambda _, inputs, __: asked.append(len(inputs[0])))
+    for text, skips in {"COFFEE 24": True, "ኢትዮጵያ": True, "臺灣鬱鑫": False, "一": False, "A丁1口O": False}.items():
+        image = torch.from_numpy(standardise(scale_crop(np.asarray(crop_of(text, mode="L")))))[None, None]
+        answers = []
+        for net.shortlist in (None, shortlist):
+            _, _, classes, chances = net.infer(image, torch.tensor(False), allowed)
+            answers.append((classes[:, 0], chances[:, 0]))
+        torch.testing.assert_close(*answers, atol=0.02, rtol=0)
+        assert (asked[-1] < asked[-2] / 3) == skips, text

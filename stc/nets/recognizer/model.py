@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
-CANDIDATES = 8  # classes kept for each frame
+from stc.nets.recognizer.shortlist import Shortlist, candidates
+
 _LEAST_INK = 0.06  # frames less likely than this to hold a character skip the classifier, the largest layer
 
 
@@ -62,6 +63,7 @@ class RecognizerNet(nn.Module):
         self.classifier = nn.Linear(embedding, classes)
         nn.init.normal_(self.classifier.weight, std=0.02)
         nn.init.zeros_(self.classifier.bias)
+        self.shortlist: Shortlist | None = None  # of the exported copy
 
     def forward(self, strips: Tensor, columns: int) -> tuple[Tensor, Tensor]:
         """(B, 1, 32, W), the last `columns` transposed -> embeddings (B * W/4, E) and ink logits (B * W/4)."""
@@ -94,9 +96,10 @@ class RecognizerNet(nn.Module):
         embeddings, ink = self._frames(torch.cat([F.relu(self.norm(collapsed)) for collapsed in both]))
         ink = ink.float().sigmoid()
         frames = torch.nonzero(ink > _LEAST_INK)[:, 0]
-        # In logarithms: most probabilities are subnormal numbers, which are slow to multiply.
-        chances = self.classifier(embeddings[frames]).float().log_softmax(1) - (1 - allowed) * 1e4
-        likeliest, classes = chances.topk(min(CANDIDATES, self.classifier.out_features))
+        if self.shortlist:
+            likeliest, classes = self.shortlist(embeddings[frames], allowed, self.classifier)
+        else:
+            likeliest, classes = candidates(self.classifier(embeddings[frames]).float().log_softmax(1), allowed)
         return frames, ink[frames], classes, likeliest.exp()
 
     @staticmethod

@@ -1,0 +1,42 @@
+"""Naming a frame's character. Nearly all the classes are Han, and most frames of other scripts can skip them."""
+
+import torch
+from torch import Tensor, nn
+
+from stc.text.scripts import is_han
+
+CANDIDATES = 8  # classes kept for each frame
+_SIMPLEST = 128  # the first Han classes. Big5 goes by strokes, so these are the ones that look like letters
+_EVERY = 48  # and one in so many of the rest
+_DOUBT = -7.0  # log probability of a listed Han class, above which an unlisted one may be the answer
+
+
+def candidates(chances: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
+    """The greatest log probabilities of (N, C), and their places. Most probabilities would be subnormal, and slow."""
+    likeliest, places = (chances - (1 - allowed) * 1e4).topk(min(CANDIDATES, int(chances.shape[1])))
+    return likeliest, places
+
+
+class Shortlist(nn.Module):
+    """A classifier of every class that is not Han, and of a sample of Han that shows when the whole one is needed."""
+
+    def __init__(self, classifier: nn.Linear, charset: str) -> None:
+        super().__init__()
+        han = [i for i, character in enumerate(charset) if is_han(character)]
+        sample = han[:_SIMPLEST] + han[_SIMPLEST::_EVERY]
+        self._sampled = len(sample)
+        self._classes = torch.tensor(sample + [i for i, character in enumerate(charset) if not is_han(character)])
+        self.classifier = nn.Linear(classifier.in_features, len(self._classes))
+        self.classifier.load_state_dict({key: value[self._classes] for key, value in classifier.state_dict().items()})
+
+    @staticmethod
+    def pays(charset: str) -> bool:
+        return sum(map(is_han, charset)) > max(8 * _SIMPLEST, 0.8 * len(charset))
+
+    def forward(self, embeddings: Tensor, allowed: Tensor, whole: nn.Linear) -> tuple[Tensor, Tensor]:
+        """As `candidates`, for embeddings (N, E)."""
+        chances = self.classifier(embeddings).log_softmax(1)
+        likeliest, places = candidates(chances, allowed[self._classes])
+        doubtful = torch.nonzero(chances[:, : self._sampled].amax(1) > _DOUBT)[:, 0]
+        better, classes = candidates(whole(embeddings[doubtful]).log_softmax(1), allowed)
+        return likeliest.index_put((doubtful,), better), self._classes[places].index_put((doubtful,), classes)
