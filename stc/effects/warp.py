@@ -36,10 +36,11 @@ class Warp(NamedTuple):
         """What is left after a detector has straightened a line: less tilt and curve the longer it is."""
         length = max(width * stretch, height)
         slack = strength * height / length
+        turn = min(4.5 * slack, 1.3, 0.4 * length / height)  # from end to end; one character hardly bends
         return cls(
             stretch=stretch,
             shear=dice.spread(0.65 * strength) if dice.chance(0.4) else 0,
-            bend=dice.uniform(-1, 1) * min(4.5 * slack, 1.3) / length if dice.chance(0.12) else 0,
+            bend=dice.uniform(-1, 1) * turn / length if dice.chance(0.12) else 0,
             taper=dice.spread(0.55 * min(strength, 1)) / length if dice.chance(0.3) else 0,
             angle=dice.spread(min(0.3 * strength, slack * (1.1 if dice.chance(0.2) else 0.3))),
         )

@@ -1,17 +1,16 @@
 """Writing a recipe's samples to disk, on several cores."""
 
-import tomllib
 from pathlib import Path
 
 from tqdm import tqdm
 
 from stc.core.errors import UsageError
-from stc.core.files import read_text, require_empty, write_atomically
+from stc.core.files import require_empty, write_atomically
 from stc.core.parallel import Shard, map_processes
-from stc.core.recipes import RECIPE_FILE, save_recipe
+from stc.core.recipes import RECIPE_FILE, load_recipe, save_recipe
 from stc.data import crop_list
 from stc.synth.outputs import FolderOutput, LmdbOutput, Stored, encode
-from stc.synth.synthesizer import Synthesizer
+from stc.synth.synthesizer import RECIPES, Synthesizer
 
 
 class Job:
@@ -49,7 +48,8 @@ class Job:
         except UsageError:
             if not stored.is_file() or not (resume or (sharded and not self._output.started())):
                 raise
-            before, now = tomllib.loads(read_text(stored)), settings.model_dump(mode="json")
+            # Over its base, which supplies any key that is newer than the folder.
+            before, now = load_recipe(stored, RECIPES), settings.model_dump(mode="json")
             if not sharded and before.get("count", 0) <= now["count"]:  # a set can grow
                 before["count"] = now["count"]
             if changed := [key for key in now if before.get(key) != now[key]]:

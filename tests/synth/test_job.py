@@ -60,7 +60,7 @@ def test_a_full_disk_leaves_every_label_its_image_and_resumes(run, synth, tmp_pa
         patch.setattr(os, "write", limited)
         outcome = synth("cut", "--workers", 1, count=900)
     assert outcome.code == 1 and "No space left" in outcome.err
-    assert len([crop.load() for crop in open_set(tmp_path / "cut").crops]) == 500
+    assert len([crop.load() for crop in open_set(tmp_path / "cut").crops]) == 600
     with open(tmp_path / "cut/labels.tsv", "ab") as labels:
         labels.write(b"images/0000005")
     assert run("synth", "--out", "cut", "--resume").code == 0
@@ -75,6 +75,15 @@ def test_a_folder_in_use_is_left_alone(synth, tmp_path, options):
     before = files(tmp_path / "out")
     assert synth("out", *options).code == 2
     assert files(tmp_path / "out") == before
+
+
+def test_a_set_from_before_a_setting_existed_can_be_extended(synth, tmp_path):
+    synth("out", "--recipe", "wild")
+    recipe, before = tmp_path / "out/recipe.toml", (tmp_path / "out/labels.tsv").read_bytes()
+    lines = recipe.read_text("utf-8").splitlines()
+    write(recipe, "\n".join(line for line in lines if not line.startswith(("askew", "relief"))))
+    assert synth("out", "--recipe", "wild", "--resume", count=40).code == 0
+    assert len(open_set(tmp_path / "out").crops) == 40 and (tmp_path / "out/labels.tsv").read_bytes().startswith(before)
 
 
 def test_lmdb_has_clovaais_keys_and_a_map_that_grows(synth, tmp_path):

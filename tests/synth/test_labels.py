@@ -27,11 +27,21 @@ def test_a_font_draws_only_what_it_has(tmp_path, caplog):
     assert "Skipped 2 words that no font can draw: 丙, 中丁" in caplog.text
 
 
+def test_joined_letters_stay_joined_and_write_no_word_in_capitals(tmp_path):
+    make_font(tmp_path / "joined.ttf", {"u": 1010, "e": 1020, "E": 500, "U": 600})
+    make_font(tmp_path / "print.ttf", {"u": 700, "e": 800, "E": 500, "U": 600})
+    typefaces = Typefaces([tmp_path], 1)
+    layouts = [Layout.sample(Dice.of(0, i), typefaces, text, False) for i in range(40) for text in ("Eue", "EU")]
+    joined = [layout for layout in layouts if layout.faces[0].path.stem == "joined"]
+    assert {layout.text for layout in joined} == {"Eue"} and max(layout.tracking for layout in joined) <= 0
+
+
 @pytest.mark.parametrize(
     ("recipe", "settings"),
     [
         ("nine-step", {"skew": 40, "stroke": [3, 3], "vertical_distortion": 0.5}),
         ("wild", {"distortion": 2, "height": 96}),
+        ("wild", {"askew": 1, "height": 96}),
     ],
 )
 def test_no_ink_is_cut_off(words, recipe, settings):
@@ -52,7 +62,8 @@ def test_no_ink_is_cut_off(words, recipe, settings):
     ],
 )
 def test_boxes_hold_the_ink(words, recipe, settings):
-    for sample in stc.Synthesizer(recipe, settings, lexicon=words, masks=True, boxes=True, count=12):
+    count = 400 if recipe == "wild" else 12
+    for sample in stc.Synthesizer(recipe, settings, lexicon=words, masks=True, boxes=True, count=count):
         text = sample.text if recipe == "wild" else "".join(word.text for word in sample.words)
         assert "".join(character.text for character in sample.characters) == text.replace(" ", "")
         for labelled in filter(None, (sample.characters, getattr(sample, "words", None))):

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 from making import box
 from torch.nn import functional as F  # noqa: N812
@@ -11,7 +12,8 @@ from stc.train.scenes import targets
 from stc.train.strips import lay_flat
 
 
-def test_the_cheap_ctc_has_the_full_ones_value_and_gradient():
+@pytest.mark.parametrize("blanks", [[], [0, 1, 13, 25]])
+def test_the_cheap_ctc_has_the_full_ones_value_and_gradient(blanks):
     torch.manual_seed(0)
     classifier, embeddings, ink = (
         torch.nn.Linear(6, 30),
@@ -25,14 +27,16 @@ def test_the_cheap_ctc_has_the_full_ones_value_and_gradient():
         "labels": labels,
         "lengths": lengths,
         "centres": torch.full((30,), -1),
-        "blank": torch.zeros(30, dtype=bool),
+        "blank": torch.zeros(30, dtype=bool).index_fill(0, torch.tensor(blanks, dtype=int), True),
     }
     ours = recognizer_loss(embeddings, ink, classifier, batch)
-    full = torch.cat(
-        [F.logsigmoid(-ink)[:, None], classifier(embeddings).log_softmax(1) + F.logsigmoid(ink)[:, None]], 1
-    )
+    classes = classifier(embeddings).log_softmax(1).masked_fill(batch["blank"][:, None], -30)
+    full = torch.cat([F.logsigmoid(-ink)[:, None], classes + F.logsigmoid(ink)[:, None]], 1)
+    totals = full.logsumexp(1, keepdim=True)  # under 1 in a blank frame, where torch's gradient needs 1
+    full = full - totals
     frames = torch.nn.utils.rnn.pad_sequence([full[start : start + count] for start, count in spans])
-    theirs = F.ctc_loss(frames, labels + 1, spans[:, 1], lengths, reduction="sum") / 6
+    lost = sum(totals[start : start + count].sum() for start, count in spans) + 0.25 * F.logsigmoid(-ink)[blanks].sum()
+    theirs = (F.ctc_loss(frames, labels + 1, spans[:, 1], lengths, reduction="sum") - lost) / 6
     torch.testing.assert_close(ours, theirs)
     inputs = embeddings, ink, classifier.weight
     torch.testing.assert_close(torch.autograd.grad(ours, inputs), torch.autograd.grad(theirs, inputs))
