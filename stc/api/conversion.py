@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stc.api.arguments import require_choice
+from stc.core.errors import require_choice
 from stc.core.output import progress
 from stc.data.sets import open_set
 from stc.data.writing import SET_FORMATS, entries, new_folder, write_set

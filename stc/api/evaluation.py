@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from stc.api.arguments import require_choice
-from stc.core.errors import UsageError
+from stc.core.errors import UsageError, require_choice
 from stc.core.output import progress
 from stc.data.photo_set import as_crop
 from stc.data.samples import LabelledSet

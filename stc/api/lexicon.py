@@ -4,9 +4,8 @@ import logging
 from collections.abc import Collection
 from typing import get_args
 
-from stc.api.arguments import Paths, listed, require_choice
-from stc.core.errors import StcError, UsageError
-from stc.core.files import find_files
+from stc.core.errors import StcError, UsageError, require_choice
+from stc.core.files import Paths, find_files, listed
 from stc.text.cleaning import Rules, Simplified, clean
 from stc.text.lexicon import Lexicon
 from stc.text.scripts import LANGUAGES, parse_languages

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from stc.api.arguments import Paths, listed
+from stc.core.files import Paths, listed
 from stc.core.recipes import plain_overrides
 from stc.train.comparison import Score
 from stc.train.run import train

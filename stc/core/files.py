@@ -13,9 +13,11 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, TypeAlias
 
 from stc.core.errors import StcError, UsageError
+
+Paths: TypeAlias = str | Path | Iterable[str | Path]
 
 _PACKAGE = Path(__file__).parent.parent
 PARTIAL = ".partial"
@@ -33,6 +35,10 @@ def starter(name: str) -> Path:
 def locate(name: str | Path) -> Path:
     """A path in a recipe, where `starter:fonts/NAME` stands for starter material."""
     return starter(str(name).removeprefix("starter:")) if str(name).startswith("starter:") else Path(name)
+
+
+def listed(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
 
 
 def natural_key(path: PurePath) -> list[tuple[list[int | str], str]]:

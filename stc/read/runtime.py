@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import Any, TypeAlias
 
 from stc.core.arrays import Array
-from stc.core.errors import StcError, UsageError
+from stc.core.errors import StcError, require_choice
 from stc.core.models import Part
 
 Runtime: TypeAlias = Callable[[dict[str, Array]], list[Array]]
@@ -18,8 +18,7 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 
 def check_device(device: str) -> str:
     """The device to use. One that was asked for by name must be there."""
-    if device not in DEVICES:
-        raise UsageError(f"The device is one of {', '.join(DEVICES)}, not {device!r}")
+    require_choice("device", device, DEVICES)
     if device == "auto":
         return "cuda" if _has_cuda() else "cpu"
     if device != "cpu":

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from stc.text.ngrams import MARKS, ORDERS, Ngrams, word_hash
-from stc.text.scripts import LANGUAGES, Language, script_of
+from stc.text.scripts import ETHIOPIC_RANGES, HAN_RANGES, LANGUAGES, Language, script_of
 
 # Nats that a typical character costs. They are paid back, or the prior would favour dropping characters.
 TYPICAL: dict[Language | None, float] = {"zh": 6.0, "am": 3.2, "en": 2.8}
@@ -16,7 +16,7 @@ _WORST = 8.0  # no character costs more, so that a clearly printed name is never
 # Nats for a change of kind. A space gains, since few training crops have one and the network underrates it.
 SWITCH = {"script": 6.0, "digit": 3.0, "case": 3.0, "symbol": 1.0, "lone digit": 1.0, "space": -2.5}
 KNOWN_WORD = 4.0  # nats
-_RUN = re.compile(r"[a-z]{3,}|[\u1200-\u135a]{3,}|[\u3400-\u9fff]{2,}")  # shorter ones are nearly all words
+_RUN = re.compile(f"[a-z]{{3,}}|[{ETHIOPIC_RANGES}]{{3,}}|[{HAN_RANGES}]{{2,}}")  # shorter ones are nearly all words
 
 
 class Prior:

@@ -12,10 +12,11 @@ Language: TypeAlias = Literal["zh", "am", "en"]  # each stands for its script: H
 LANGUAGES: tuple[Language, ...] = ("zh", "am", "en")
 
 WORD = re.compile(r"[^\s፡]+፡*|፡+")  # ends at a space, or with the Ethiopic word separator
-_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af〇"
-_ONE_HAN = re.compile(f"[{_HAN}]")
-_CHINESE = re.compile(f"[{_HAN}\u3041-\u312f]")
-_ETHIOPIC = re.compile("[\u1200-\u135a\u1380-\u138f]")
+HAN_RANGES = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af〇"
+ETHIOPIC_RANGES = "\u1200-\u135a\u1380-\u138f"
+_ONE_HAN = re.compile(f"[{HAN_RANGES}]")
+_CHINESE = re.compile(f"[{HAN_RANGES}\u3041-\u312f]")
+_ETHIOPIC = re.compile(f"[{ETHIOPIC_RANGES}]")
 
 
 def parse_languages(names: str | Collection[str]) -> list[Language]:
