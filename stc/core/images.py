@@ -44,13 +44,13 @@ def name_of(source: ImageSource) -> str:
 
 def load_image(source: ImageSource, grey: bool = False) -> Pixels:
     """(H, W, 3) RGB, or (H, W) if `grey`, turned as EXIF says. Arrays are taken as grey, RGB or RGBA."""
-    with _opened(source, grey) as image:
+    with _opened(source) as image:
         return _pixels(image, grey)
 
 
 def load_pages(source: ImageSource, grey: bool = False) -> Iterator[tuple[int | None, Pixels]]:
     """Each page of a TIFF that has several, numbered from 1. Any other image is one page with no number."""
-    with _opened(source, grey) as image:
+    with _opened(source) as image:
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         if count > 1:
             for number in range(count):
@@ -64,7 +64,7 @@ def load_pages(source: ImageSource, grey: bool = False) -> Iterator[tuple[int | 
 
 
 @contextmanager
-def _opened(source: ImageSource, grey: bool) -> Iterator[Image.Image]:
+def _opened(source: ImageSource) -> Iterator[Image.Image]:
     try:
         if isinstance(source, np.ndarray):
             yield Image.fromarray(source[..., 0] if source.shape[2:] == (1,) else source)
@@ -72,8 +72,6 @@ def _opened(source: ImageSource, grey: bool) -> Iterator[Image.Image]:
             yield source
         else:
             with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as image:
-                if grey and image.format == "JPEG":  # it stores grey apart from colour, which need not be decoded
-                    image.draft("L", None)
                 yield image
     except UnidentifiedImageError:
         raise ImageError(name_of(source), "not a JPEG, PNG, WebP, HEIC, BMP, GIF or TIFF image") from None

@@ -47,7 +47,7 @@ class Paint:
     @classmethod
     def sample(cls, dice: Dice, settings: PaintSettings, ground: float, least_contrast: float) -> "Paint":
         """Paint that can be read on a ground of this grey."""
-        if dice.chance(settings.relief):
+        if settings.relief and dice.chance(settings.relief):
             return cls._relief(dice, ground, least_contrast)
         fill = Colour.against(dice, ground, least_contrast)
         outlines: tuple[tuple[float, Colour], ...] = ()
