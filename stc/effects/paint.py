@@ -48,7 +48,7 @@ class Paint:
     def sample(cls, dice: Dice, settings: PaintSettings, ground: float, least_contrast: float) -> "Paint":
         """Paint that can be read on a ground of this grey."""
         if settings.relief and dice.chance(settings.relief):
-            return cls._relief(dice, ground, least_contrast)
+            return dice.pick((cls._carved, cls._mounted, cls._mounted))(dice, ground, least_contrast)
         fill = Colour.against(dice, ground, least_contrast)
         outlines: tuple[tuple[float, Colour], ...] = ()
         behind = ground
@@ -62,11 +62,11 @@ class Paint:
         step = fill.grey - behind
         shadows: tuple[Shadow, ...] = ()
         if dice.chance(settings.shadow):
-            turn, length = dice.uniform(0, 2 * math.pi), dice.log_uniform(0.03, 0.14)
+            turn, length = dice.uniform(0, 2 * math.pi), dice.uniform(0.03, 0.1)
             colour = (
                 Colour.against(dice, fill.grey, 70)
                 if dice.chance(0.5)
-                else Colour(ground - dice.uniform(0.25, 0.75) * min(ground, abs(step)))
+                else Colour(ground - 0.4 * min(ground, abs(step)))
             )
             shadows = (Shadow(length * math.cos(turn), length * math.sin(turn), colour, dice.chance(0.5)),)
         fades = dice.chance(settings.gradient)
@@ -83,13 +83,24 @@ class Paint:
         )
 
     @classmethod
-    def _relief(cls, dice: Dice, ground: float, least_contrast: float) -> "Paint":
-        """Letters of about the ground's own colour, lit on one side and shaded on the other."""
-        turn, depth = dice.uniform(0, 2 * math.pi), dice.uniform(0.03, 0.07)
-        x, y, step = depth * math.cos(turn), depth * math.sin(turn), least_contrast + dice.uniform(20, 90)
+    def _carved(cls, dice: Dice, ground: float, least_contrast: float) -> "Paint":
+        """Letters close to the ground's own grey, lit on one side and shaded on the other."""
+        turn, depth = dice.uniform(0, 2 * math.pi), dice.uniform(0.04, 0.08)
+        x, y, step = depth * math.cos(turn), depth * math.sin(turn), least_contrast + dice.uniform(35, 100)
         lit, shaded = Colour(min(ground + step, 255)), Colour(max(ground - step, 0))
-        fill = Colour(ground + dice.spread(0.7) * min(step, ground, 255 - ground))
-        return cls(fill, step / 2, shadows=(Shadow(-x / 2, -y / 2, lit, True), Shadow(x, y, shaded, True)))
+        fill = Colour(
+            ground + math.copysign(least_contrast, Colour.against(dice, ground, least_contrast).grey - ground)
+        )
+        return cls(fill, least_contrast, shadows=(Shadow(-x / 2, -y / 2, lit, True), Shadow(x, y, shaded, True)))
+
+    @classmethod
+    def _mounted(cls, dice: Dice, ground: float, least_contrast: float) -> "Paint":
+        """Letters that stand off a wall, with deep sides or a long, dark shadow."""
+        fill, turn = Colour.against(dice, ground, least_contrast), dice.uniform(0, 2 * math.pi)
+        depth, step = dice.uniform(0.05, 0.15), abs(fill.grey - ground)
+        shade = Colour(ground - dice.uniform(0.3, 0.85) * min(ground, step + 30))
+        shadow = Shadow(depth * math.cos(turn), depth * math.sin(turn), shade, dice.chance(0.5))
+        return cls(fill, 0.8 * step, shadows=(shadow,))
 
     def suited_to(self, surface: Colour) -> "Paint":
         outlines = tuple((radius, colour.lit_like(surface)) for radius, colour in self.outlines)
