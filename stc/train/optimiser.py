@@ -6,13 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from stc.core.errors import StcError
+from stc.train.muon import Muon
 from stc.train.settings import OptimiserSettings
 
 Paces: TypeAlias = list[tuple[Tensor, float]]  # weights, with how many times the usual distance they move in a step
 
 
 def _matrix(kernel: Tensor) -> Tensor:
-    """A channels-last kernel as outputs x inputs, on the same memory: torch's Muon takes matrices only."""
+    """A channels-last kernel as outputs x inputs, on the same memory."""
     return kernel.permute(0, 2, 3, 1).view(len(kernel), -1) if kernel.ndim == 4 else kernel
 
 
@@ -31,7 +32,7 @@ class Optimiser:
             taken = set(map(id, kernels))
             rest = [parameter for parameter in self._parameters if id(parameter) not in taken]
             self._parts = {
-                "muon": torch.optim.Muon([m for _, m in self._kernels], weight_decay=settings.weight_decay, ns_steps=4),
+                "muon": Muon([matrix for _, matrix in self._kernels], settings.weight_decay),
                 "adam": torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0.01, fused=True),
             }
 
