@@ -46,8 +46,8 @@ def export(part: Part, examples: list[dict[str, Array]]) -> None:
     with tempfile.TemporaryDirectory() as scratch, _quiet():
         exact, fixed, final = (Path(scratch, f"{name}.onnx") for name in ("exact", "fixed", "final"))
         net: Any = store.load(part).eval()
-        if isinstance(net, RecognizerNet) and Shortlist.pays(charset := part.describe().charset):
-            net.shortlist = Shortlist(net.classifier, charset)
+        if isinstance(net, RecognizerNet):
+            net.shortlist = _shortlist(net, part.describe().charset, examples)
         _trace(net, examples[0], exact)
         model = onnx.load(exact)
         _unshare(model.graph)
@@ -63,6 +63,18 @@ def export(part: Part, examples: list[dict[str, Array]]) -> None:
             **_WEIGHTS,
         )
         write_atomically(part.onnx, final.read_bytes())
+
+
+@torch.no_grad()
+def _shortlist(net: RecognizerNet, charset: str, examples: list[dict[str, Array]]) -> Shortlist | None:
+    if not Shortlist.pays(charset):
+        return None
+    seen: list[Tensor] = []
+    with net.classifier.register_forward_pre_hook(lambda _, inputs: seen.extend(inputs)):
+        for example in examples:
+            net.infer(*map(torch.tensor, example.values()))
+    shortlist = Shortlist(net.classifier, charset)
+    return shortlist if shortlist.is_safe(torch.cat(seen), net.classifier) else None
 
 
 def _trace(net: nn.Module, example: dict[str, Array], path: Path) -> None:

@@ -6,9 +6,10 @@ from torch import Tensor, nn
 from stc.text.scripts import is_han
 
 CANDIDATES = 8  # classes kept for each frame
-_SIMPLEST = 128  # the first Han classes. Big5 goes by strokes, so these are the ones that look like letters
+_SIMPLEST = 320  # the first Han classes. Big5 goes by strokes, so these are the ones that look like letters
 _EVERY = 48  # and one in so many of the rest
 _DOUBT = -7.0  # log probability of a listed Han class, above which an unlisted one may be the answer
+_PROOF = 100  # different unlisted classes that a trial must show to be noticed
 
 
 def candidates(chances: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
@@ -33,10 +34,21 @@ class Shortlist(nn.Module):
     def pays(charset: str) -> bool:
         return sum(map(is_han, charset)) > max(8 * _SIMPLEST, 0.8 * len(charset))
 
+    @torch.no_grad()
+    def is_safe(self, embeddings: Tensor, whole: nn.Linear) -> bool:
+        """Whether it notices every unlisted character in these frames. Only a network that knows many Han lets it."""
+        chances, classes = whole(embeddings).softmax(1).max(1)
+        unlisted = (chances > 0.5) & ~torch.isin(classes, self._classes)
+        noticed = self._doubts(self.classifier(embeddings[unlisted]).log_softmax(1))
+        return len(classes[unlisted].unique()) >= _PROOF and bool(noticed.all())
+
+    def _doubts(self, chances: Tensor) -> Tensor:
+        return chances[:, : self._sampled].amax(1) > _DOUBT
+
     def forward(self, embeddings: Tensor, allowed: Tensor, whole: nn.Linear) -> tuple[Tensor, Tensor]:
         """As `candidates`, for embeddings (N, E)."""
         chances = self.classifier(embeddings).log_softmax(1)
         likeliest, places = candidates(chances, allowed[self._classes])
-        doubtful = torch.nonzero(chances[:, : self._sampled].amax(1) > _DOUBT)[:, 0]
+        doubtful = torch.nonzero(self._doubts(chances))[:, 0]
         better, classes = candidates(whole(embeddings[doubtful]).log_softmax(1), allowed)
         return likeliest.index_put((doubtful,), better), self._classes[places].index_put((doubtful,), classes)
