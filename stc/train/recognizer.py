@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 from torch import Tensor, nn
 
 from stc.core.arrays import Array
@@ -35,6 +37,7 @@ from stc.train.wild_crops import WildCrops
 class RecognizerSettings(TrainSettings):
     strips: Batched
     augment: Chance
+    frozen: Annotated[int, Field(ge=0, le=3)]
     network: RecognizerShape
     synth: WildSettings
 
@@ -85,6 +88,7 @@ class RecognizerTask(_StripsTask[RecognizerSettings]):
         settings, size = self.settings, self.settings.validation_size
         fresh = Description("recognizer", settings.network.model_dump(), PREPROCESSING["recognizer"], default_charset())
         self.start(fresh, self.characters())
+        self.net.freeze(settings.frozen)
         charset, self._wilds = self.description.charset, self.renderers()
         real = RealCrops(self.sets, charset, MOST_FRAMES)
         crops = WildCrops(Weighted(self._wilds.values()), real, settings.real_share, settings.augment)

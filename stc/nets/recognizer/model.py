@@ -65,6 +65,12 @@ class RecognizerNet(nn.Module):
         nn.init.zeros_(self.classifier.bias)
         self.shortlist: Shortlist | None = None  # of the exported copy
 
+    def freeze(self, stages: int) -> None:
+        """The trunk's first stages get no gradients. They hold few of the weights, but take much of the time."""
+        for layer in self.trunk:
+            stages -= not layer.residual
+            layer.requires_grad_(stages < 0)
+
     def forward(self, strips: Tensor, columns: int) -> tuple[Tensor, Tensor]:
         """(B, 1, 32, W), the last `columns` transposed -> embeddings (B * W/4, E) and ink logits (B * W/4)."""
         x = strips
