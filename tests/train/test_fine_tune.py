@@ -31,14 +31,14 @@ def test_other_scripts_survive_5000_crops_of_digits(run, tmp_path):
 
 def test_it_learns_a_new_character_from_a_lexicon_and_a_font_alone(run, tmp_path):
     font = make_font(tmp_path / "fonts/bars.ttf", {"Ж": 800, "E": 100})
-    words = write(tmp_path / "words.txt", "ЖEЖ\nEЖ\nЖ\nЮ\n")
+    words = write(tmp_path / "words.txt", "ЖЖ\nЖ\nЮ\n")
     options = settings(steps=60, strips=4, validation_size=30, own_share=0.8, synth__text__kinds__random=0)
     outcome = run(*FINE_TUNE, "--lexicon", words, "--fonts", font, "--out", "run", *options)
     assert "grows by 1: Ж\n" in outcome.err
     _, before, after = table(outcome)["rendered from your material: Latin", "folded accuracy"]
     assert before < 10 and after > 40
     old, new = (Ngrams.read(folder / "prior.npz").to_counts() for folder in (BUILT_IN, tmp_path / "run"))
-    assert "жeж" in new and "жeж" not in old and new["臺灣"] == old["臺灣"]
+    assert "жж" in new and "жж" not in old and new["臺灣"] == old["臺灣"]
 
 
 def test_photos_tune_both_networks(run, words, tmp_path):

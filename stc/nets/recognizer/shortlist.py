@@ -37,7 +37,8 @@ class Shortlist(nn.Module):
     @torch.no_grad()
     def is_safe(self, embeddings: Tensor, whole: nn.Linear) -> bool:
         """Whether it notices every unlisted character in these frames. Only a network that knows many Han lets it."""
-        chances, classes = whole(embeddings).softmax(1).max(1)
+        named = [whole(some).softmax(1).max(1) for some in embeddings.split(256)]  # all at once could take gigabytes
+        chances, classes = map(torch.cat, zip(*named, strict=True))
         unlisted = (chances > 0.5) & ~torch.isin(classes, self._classes)
         noticed = self._doubts(self.classifier(embeddings[unlisted]).log_softmax(1))
         return len(classes[unlisted].unique()) >= _PROOF and bool(noticed.all())
