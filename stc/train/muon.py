@@ -1,4 +1,4 @@
-"""Muon in float32. Torch's own works in bfloat16, which most processors emulate at a seventh of the speed."""
+"""Muon in float32. Torch's own works in bfloat16, which many processors can only emulate, slowly."""
 
 from typing import Any
 
