@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
+from stc.text.folding import folded_match
 from stc.text.prior import Prior
 
 BEAM = 5
@@ -28,6 +30,8 @@ class Decoded:
     frames: tuple[int, ...]  # where each character starts
     confidences: tuple[float, ...]  # each character's highest probability
     score: float  # log probability of the text, with the prior's gain
+    rival: str  # the next likeliest text with other letters or digits, if the beam holds one
+    margin: float  # how much less likely that is, in nats
 
 
 @dataclass(slots=True)
@@ -52,17 +56,28 @@ def decode(frames: Iterable[Frame], prior: Prior | None = None) -> Decoded:
             prefix = beam[text] = grown[text]
             prefix.closed, prefix.open = prefix.closed / best, prefix.open / best  # so a long line cannot underflow
         score, previous = score + math.log(best), frame.number
-    ending, text = max(
-        (math.log(p.closed + p.open) + (PRIOR_WEIGHT * prior.ending(p.state, text) if prior else 0), text)
+    endings = {
+        text: math.log(p.closed + p.open) + (PRIOR_WEIGHT * prior.ending(p.state, text) if prior else 0)
         for text, p in beam.items()
-    )
-    return Decoded(text, beam[text].frames, beam[text].confidences, score + ending)
+    }
+    text = max(endings, key=endings.__getitem__)
+    return Decoded(text, beam[text].frames, beam[text].confidences, score + endings[text], *lead(text, endings))
+
+
+def lead(text: str, scores: dict[str, float]) -> tuple[str, float]:
+    """A text's rival, and its margin over that."""
+    others = (other for other in scores if other != text and not folded_match(text, other))
+    return min(((other, scores[text] - scores[other]) for other in others), key=itemgetter(1), default=("", math.inf))
+
+
+def blank_weights(frame: Frame, adjacent: bool) -> tuple[float, float]:
+    """After a blank, and straight after a character. There it counts in full, or it could not part a double letter."""
+    blank = max(frame.blank**BLANK_POWER, 1e-9)
+    return blank, max(frame.blank, 1e-9) if adjacent else blank
 
 
 def _advance(beam: dict[str, _Prefix], frame: Frame, adjacent: bool, prior: Prior | None) -> dict[str, _Prefix]:
-    blank = max(frame.blank**BLANK_POWER, 1e-9)
-    # Straight after a character the blank counts in full, or it could not part a double letter.
-    parting = max(frame.blank, 1e-9) if adjacent else blank
+    blank, parting = blank_weights(frame, adjacent)
     grown = {
         text: _Prefix(p.frames, p.confidences, p.state, p.closed * blank + p.open * parting, 0)
         for text, p in beam.items()

@@ -38,6 +38,14 @@ class Prior:
         self._chance = lru_cache(maxsize=1 << 16)(self._find_chance)
         self._context = lru_cache(maxsize=1 << 15)(self._find_context)
 
+    def gain(self, text: str) -> float:
+        """Of a whole text: its steps and its ending."""
+        total, state = 0.0, ""
+        for character in text:
+            gain, state = self.step(state, character)
+            total += gain
+        return total + self.ending(state, text)
+
     def ending(self, state: str, text: str) -> float:
         """The gain from ending here, and from the share of the text that is in whole, known words."""
         known = sum(len(run) for run in _RUN.findall(text.lower()) if self._knows(run))
