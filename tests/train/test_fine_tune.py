@@ -2,6 +2,7 @@ import re
 import shutil
 
 from making import crop_of, crop_set, files, make_font, metrics, settings, write
+from safetensors.numpy import load_file
 
 import stc
 from stc.core.models import BUILT_IN, Part
@@ -27,6 +28,8 @@ def test_other_scripts_survive_5000_crops_of_digits(run, tmp_path):
         assert before > 60 and after > before - 8
     texts = ["臺灣銀行", "ኢትዮጵያ", "Coffee"]
     assert [stc.Reader("run")(crop_of(text), crop=True).text for text in texts] == texts
+    old, new = (load_file(Part(folder, "recognizer").weights) for folder in (BUILT_IN, tmp_path / "run"))
+    assert [(old[name] == new[name]).all() for name in ("trunk.4.conv.weight", "trunk.5.conv.weight")] == [True, False]
 
 
 def test_it_learns_a_new_character_from_a_lexicon_and_a_font_alone(run, tmp_path):
