@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 
 from stc.core.errors import StcError, UsageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUILT_IN = Path(__file__).parent.parent / "weights"
 PRIOR_FILE = "prior.npz"
 
@@ -68,8 +68,8 @@ def read_header(path: Path) -> dict[str, Any]:
         version = fields.pop("format_version")
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise StcError(f"{path}: missing, damaged or not written by stc ({error})") from None
-    if version != FORMAT_VERSION:
-        raise StcError(f"{path} has format version {version}, and this stc reads {FORMAT_VERSION}. Upgrade stc.")
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise StcError(f"{path} has format version {version}, and this stc reads 1 to {FORMAT_VERSION}. Upgrade stc.")
     return fields
 
 

@@ -47,10 +47,12 @@ def assemble(description: Description, weights: Mapping[str, Tensor], origin: Pa
             wanted = {name: tensor.shape for name, tensor in build(description).state_dict().items()}
     except ValidationError:
         wanted = None
+    if wanted and not any(name.startswith("band.") for name in weights):  # format version 1 gets an untrained one
+        wanted = {name: shape for name, shape in wanted.items() if not name.startswith("band.")}
     if wanted != {name: tensor.shape for name, tensor in weights.items()}:
         raise StcError(f"{origin}: the weights do not fit their description")
     net = build(description)
-    net.load_state_dict(weights)
+    net.load_state_dict(weights, strict=False)
     return net
 
 

@@ -1,7 +1,7 @@
 """Greedy decoding, which both papers' networks use: the likeliest class of each frame, with no prior."""
 
 from stc.core.arrays import Array
-from stc.read.recognizer import Pose, Reading
+from stc.read.reading import Pose, Reading
 from stc.text.ctc import Frame, decode
 
 

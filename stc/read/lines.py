@@ -9,7 +9,7 @@ import numpy as np
 from stc.core.arrays import Array, Polygon
 from stc.core.geometry import enclosing_quad, extent, flip, section, sides
 from stc.core.page import Line, Word
-from stc.read.recognizer import Reading
+from stc.read.reading import Reading
 from stc.text.scripts import WORD, is_wide
 
 CALIBRATION = 0.4  # power that turns the product of a word's probabilities into its chance of being right

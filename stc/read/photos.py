@@ -11,7 +11,8 @@ from stc.core.geometry import extent, flip, section, shapes, straighten
 from stc.core.images import to_grey
 from stc.core.page import Word
 from stc.read.lines import Run
-from stc.read.recognizer import Reading, Recognizer
+from stc.read.reading import Reading
+from stc.read.recognizer import Recognizer
 from stc.text.scripts import script_of
 
 MARGIN = 0.08  # around a detected word, as a share of its thickness
@@ -41,15 +42,9 @@ def read_photo(image: Pixels, found: list[list[Word]], recognizer: Recognizer) -
     return kept
 
 
-def cut_out(grey: Pixels, polygon: Polygon) -> tuple[Pixels, float]:
-    """A detection as a crop, and the margin that it was given."""
-    margin = MARGIN * min(extent(polygon))
-    return straighten(grey, polygon, margin, _THICKEST), margin
-
-
 def _read(grey: Pixels, word: Word, recognizer: Recognizer) -> _Found | None:
-    crop, margin = cut_out(grey, word.polygon)
-    reading = recognizer(crop)
+    margin = MARGIN * min(extent(word.polygon))
+    reading = recognizer(straighten(grey, word.polygon, margin, _THICKEST))
     letters = sum(map(str.isalnum, reading.text))
     # One or two Latin letters turn up in any texture, so they must be clearer.
     doubt = 0.15 / letters**2 if letters and reading.text.isascii() else 0

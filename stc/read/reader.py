@@ -15,12 +15,12 @@ from stc.core.geometry import rectangle
 from stc.core.images import ImageSource, load_image, load_pages, name_of
 from stc.core.models import PRIOR_FILE, TPS, Description, Part, find_parts, model_folder
 from stc.core.page import Page
-from stc.read.crops import read_crop
 from stc.read.detector import Detector
 from stc.read.inputs import PREPROCESSING
 from stc.read.lines import Run, make_lines
 from stc.read.photos import read_photo
-from stc.read.recognizer import Reading, Recognizer
+from stc.read.reading import Reading
+from stc.read.recognizer import Recognizer
 from stc.read.runtime import check_device, open_runtime
 from stc.read.spotter import SIDES, Spotter
 from stc.read.tps import TpsRecognizer
@@ -107,7 +107,7 @@ class Reader:
     def _read_crop(self, pixels: Pixels) -> Reading:
         if "spotter" in self._parts:
             return self._spotter.read_crop(pixels)
-        return read_crop(pixels, self._recognizer, lambda: self._detector)
+        return self._recognizer(pixels)
 
     def has_text(self, image: Pixels) -> bool:
         """Whether an RGB picture holds anything readable, or anything that the detector is sure is writing."""

@@ -1,63 +1,48 @@
-"""Reading one straightened crop: a first look, and more where that one is unsure."""
+"""Reading one crop: a first look, and a vote with more looks where that one is unsure."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from stc.core.arrays import Array, Pixels
+from stc.read.band import cut_band
 from stc.read.inputs import EDGE, FRAME, scale_crop, standardise
+from stc.read.reading import TALL, TURN_PENALTY, Pose, Reading
 from stc.read.runtime import Runtime
-from stc.text.ctc import Frame, decode
+from stc.text.ctc import Decoded, Frame, decode
 from stc.text.prior import Prior
 from stc.text.scripts import language_of
+from stc.text.vote import vote
 
-SURE = 0.42  # a reading whose every character is this likely needs no second look
+POSED = 0.42  # a reading whose every character is this likely was taken in the right pose
+SURE = 0.25  # with a character less likely than this, it gets a second look
+CLOSE = 2.0  # and so it does with a rival within this many nats
+SETTLED = 1.0  # the margin that ends a vote
 LOST = -0.9  # below this merit the text may be upside down, or badly boxed
-TURN_PENALTY = 0.8  # how much surer a turned reading must be
 PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.6}  # a character's best width, in crop heights
-_TALL = 1.3  # height to width, above which a crop is likelier to be a column
 _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
-_MERIT = attrgetter("merit")
-
-
-class Pose(NamedTuple):
-    vertical: bool  # a column of upright characters
-    turns: int = 0  # quarter turns anticlockwise that set the crop upright
-
-    @classmethod
-    def of(cls, crop: Pixels) -> "Pose":
-        """The likeliest, from its shape."""
-        return cls(vertical=crop.shape[0] > _TALL * crop.shape[1])
-
-    @property
-    def runs_down(self) -> bool:
-        return self.vertical or self.turns % 2 == 1
+_MERIT = attrgetter("reading.merit")
+_Numbers = TypeVar("_Numbers", float, Array)
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    text: str
-    places: list[float]  # of each character's centre, from 0 to 1 along the text
-    confidences: tuple[float, ...]
-    score: float
-    pose: Pose
+class _Look:
+    lying: Pixels  # what was looked at, with its text running rightwards
+    reading: Reading
+    frames: list[Frame]
+    decoded: Decoded
+    places: Array  # of the frames, from 0 to 1 along the text
+    inks: Array
+    bands: Array
 
     @property
-    def clarity(self) -> float:
-        """The mean probability of its characters."""
-        return sum(self.confidences) / max(len(self.confidences), 1)
-
-    @property
-    def merit(self) -> float:
-        """Log probability to a character, which counts the prior, and any ink that was passed over."""
-        each = self.score / (len(self.text) + 1) if self.text else -math.inf
-        return each - TURN_PENALTY * bool(self.pose.turns)
+    def sureness(self) -> float:
+        return min(self.reading.confidences, default=0)
 
 
 def network_inputs(flat: Array, vertical: bool, allowed: Array) -> dict[str, Array]:
@@ -72,59 +57,86 @@ class Recognizer:
         self._runtime, self._charset, self._prior = runtime, charset, prior
         self._allowed = np.ones(len(charset), np.float32) if allowed is None else allowed
 
-    @property
-    def has_prior(self) -> bool:
-        return self._prior is not None
-
     def __call__(self, crop: Pixels) -> Reading:
         """The surest reading of a grey crop."""
-        best = self.look(crop, Pose.of(crop))
-        if (_is_sure(best) and best.merit >= LOST) or int(crop.max()) - int(crop.min()) < _FLAT:
-            return best
-        if not _is_sure(best):
-            best = self._look_again(crop, best)
+        pose = Pose.of(crop)
+        best = self._look(_lay(crop, pose), pose)
+        others = list(_other_poses(crop.shape[0] / crop.shape[1])) if best.sureness < POSED else []
+        if not (others or _in_doubt(best)) or int(crop.max()) - int(crop.min()) < _FLAT:
+            return best.reading
+        best = max([best, *(self._look(_lay(crop, other), other) for other in others)], key=_MERIT)
+        reading = self._settle(best)
         # Capitals read as clear nonsense upside down, so it takes the prior to notice.
-        if best.merit < LOST and not Pose.of(crop).vertical:
+        if reading.merit < LOST and not pose.vertical:
             turned = self.look(crop, Pose(False, 2))
-            if turned.merit > max(best.merit, LOST - TURN_PENALTY):
+            if turned.merit > max(reading.merit, LOST - TURN_PENALTY):
                 return turned
-        return best
+        return reading
 
-    def _look_again(self, crop: Pixels, best: Reading) -> Reading:
-        for pose in _other_poses(crop.shape[0] / crop.shape[1]):
-            best = max(best, self.look(crop, pose), key=_MERIT)
-        return max(best, self.look(crop, best.pose, _better_stretch(crop, best)), key=_MERIT)
-
-    def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:
+    def look(self, crop: Pixels, pose: Pose) -> Reading:
         """One pass of the network."""
-        upright = np.ascontiguousarray(np.rot90(crop, pose.turns)) if pose.turns else crop
-        scaled = scale_crop(cv2.transpose(upright) if pose.vertical else upright, stretch)
-        outputs = self._runtime(network_inputs(standardise(scaled), pose.vertical, self._allowed))
+        return self._look(_lay(crop, pose), pose).reading
+
+    def _settle(self, first: _Look) -> Reading:
+        if not _in_doubt(first):
+            return first.reading
+        looks = [first]
+        for view, stretch in _other_views(first):
+            looks.append(self._look(view, first.reading.pose, stretch))
+            text, margin = vote([(look.frames, look.decoded) for look in looks], self._prior)
+            if margin > SETTLED:
+                break
+        return max((look for look in looks if look.reading.text == text), key=_MERIT).reading
+
+    def _look(self, lying: Pixels, pose: Pose, stretch: float = 1) -> _Look:
+        scaled = scale_crop(lying, stretch)
+        numbers, inks, classes, chances, *more = self._runtime(
+            network_inputs(standardise(scaled), pose.vertical, self._allowed)
+        )
+        bands = more[0] if more else np.zeros((len(inks), 3))  # the ONNX copies of format version 1 give none
         frames = []
-        for number, ink, classes, chances in zip(*(output.tolist() for output in outputs), strict=True):
-            likely = zip(classes, chances, strict=True)
-            candidates = [(self._charset[c], ink * p) for c, p in likely if ink * p > _LEAST_CANDIDATE]
+        for number, ink, *likely in zip(*(a.tolist() for a in (numbers, inks, classes, chances)), strict=True):
+            pairs = zip(*likely, strict=True)
+            candidates = [(self._charset[c], ink * p) for c, p in pairs if ink * p > _LEAST_CANDIDATE]
             frames.append(Frame(number, 1 - ink, candidates))
         decoded = decode(frames, self._prior)
-        places = [((frame + 0.5) * FRAME - EDGE) / scaled.shape[1] for frame in decoded.frames]
-        return Reading(decoded.text, places, decoded.confidences, decoded.score, pose)
+        places = [_place(frame, scaled) for frame in decoded.frames]
+        reading = Reading(decoded.text, places, decoded.confidences, decoded.score, pose)
+        return _Look(lying, reading, frames, decoded, _place(numbers, scaled), inks, bands)
 
 
-def _is_sure(reading: Reading) -> bool:
-    return min(reading.confidences, default=0) >= SURE
+def _lay(crop: Pixels, pose: Pose) -> Pixels:
+    upright = np.ascontiguousarray(np.rot90(crop, pose.turns)) if pose.turns else crop
+    return cv2.transpose(upright) if pose.vertical else upright
+
+
+def _place(frame: _Numbers, scaled: Pixels) -> _Numbers:
+    return ((frame + 0.5) * FRAME - EDGE) / scaled.shape[1]
+
+
+def _in_doubt(look: _Look) -> bool:
+    return look.decoded.margin < CLOSE or look.sureness < SURE or look.reading.merit < LOST
 
 
 def _other_poses(tallness: float) -> Iterator[Pose]:
-    if 0.9 < tallness <= _TALL:  # two wide characters, one above the other
+    if 0.9 < tallness <= TALL:  # two wide characters, one above the other
         yield Pose(True)
-    if _TALL < tallness < 5:  # one narrow character
+    if TALL < tallness < 5:  # one narrow character
         yield Pose(False)
-    if tallness > _TALL:
+    if tallness > TALL:
         yield from (Pose(False, 1), Pose(False, 3))
 
 
-def _better_stretch(crop: Pixels, reading: Reading) -> float:
-    """Towards the pitch that the network reads best, and always far enough from 1 to give another view."""
-    across, along = crop.shape[::-1] if reading.pose.runs_down else crop.shape
-    wanted = PITCHES[language_of(reading.text)] * len(reading.text) * across / along or 1
-    return min(max(wanted, 1.3), 2) if wanted > 0.85 else min(max(wanted, 0.6), 0.75)
+def _other_views(first: _Look) -> Iterator[tuple[Pixels, float]]:
+    """Pictures of the same text, each with its stretch, that the network is unlikely to misread in the same way."""
+    text = first.reading.text
+    if first.frames:
+        band = cut_band(first.lying, first.places, first.bands, first.inks)
+        yield 255 - band, _to_pitch(band, text)
+    wanted = _to_pitch(first.lying, text)
+    yield first.lying, max(wanted, 1.3) if wanted > 0.85 else min(wanted, 0.75)
+
+
+def _to_pitch(lying: Pixels, text: str) -> float:
+    """The stretch towards the pitch that the network reads best."""
+    return min(max(PITCHES[language_of(text)] * len(text) * lying.shape[0] / lying.shape[1] or 1, 0.6), 2)

@@ -12,7 +12,7 @@ from stc.core.models import Description
 from stc.read.best_path import read_best_path
 from stc.read.lines import Run
 from stc.read.outlines import CORE_STRIDE, SHRINK, grow_core
-from stc.read.recognizer import Pose, Reading
+from stc.read.reading import Pose, Reading
 from stc.read.runtime import Runtime
 
 SIDES = range(64, 4097)

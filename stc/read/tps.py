@@ -4,7 +4,8 @@ from stc.core.arrays import Array, Pixels
 from stc.core.images import resize
 from stc.core.models import Description
 from stc.read.best_path import read_best_path
-from stc.read.recognizer import Pose, Reading, Recognizer
+from stc.read.reading import Pose, Reading
+from stc.read.recognizer import Recognizer
 from stc.read.runtime import Runtime
 
 
@@ -20,7 +21,7 @@ class TpsRecognizer(Recognizer):
     def __call__(self, crop: Pixels) -> Reading:
         return self.look(crop, Pose.of(crop))
 
-    def look(self, crop: Pixels, pose: Pose, stretch: float = 1) -> Reading:
+    def look(self, crop: Pixels, pose: Pose) -> Reading:
         image = squeeze(crop, self._description)[None]
         classes, chances = self._runtime({"image": image, "allowed": self._allowed})
         return read_best_path(classes, chances, self._charset, pose)

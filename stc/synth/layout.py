@@ -32,6 +32,11 @@ class Ink:
     def centres(self) -> list[complex]:
         return [complex(left + right, top + bottom) / 2 for left, top, right, bottom in self.boxes]
 
+    def band(self, padding: float) -> list[complex]:
+        """The line's top and then its bottom, at each character."""
+        levels = self.box[1] - padding, self.box[3] + padding
+        return [complex((box[0] + box[2]) / 2, level) for box in self.boxes for level in levels]
+
 
 @dataclass(slots=True)
 class Layout:

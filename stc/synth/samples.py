@@ -16,6 +16,7 @@ class Crop:
     centres: Array | None = None  # of each character, in pixels along the text
     characters: list[Word] | None = None
     mask: Pixels | None = None  # 255 on the labelled ink
+    band: Array | None = None  # (N, 2): the line's top and bottom at each character, as pixels along + 1j * across
 
 
 @dataclass(slots=True, eq=False)

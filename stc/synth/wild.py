@@ -51,6 +51,7 @@ class Look:
     paint: Paint
     warp: Warp
     margins: Box
+    lacking: float  # of a line's height, above the ink and below it
     wobble: float
     neighbours: Neighbours | None
     ornament: Ornament | None
@@ -92,6 +93,7 @@ class Wild(Engine[WildSettings, Crop]):
             paint,
             warp,
             (1.4 * left, top + lacking, 1.4 * right, bottom + lacking),
+            lacking,
             settings.distortion * dice.uniform(0.3, 1.3) if dice.chance(0.3) else 0,
             Neighbours.sample(dice) if dice.chance(settings.neighbours) else None,
             Ornament.sample(dice, language == "zh") if dice.chance(ornaments) else None,
@@ -124,7 +126,8 @@ class Wild(Engine[WildSettings, Crop]):
         image = Camera.sample(dice, self.settings.camera, least_scale, look.paint.contrast).apply(planes)
         characters = place(view, ink.labelled(layout.text)) if self.settings.boxes else None
         mask = view.take(_padded_like(bare.mask, ink.mask)) if self.settings.masks else None
-        crop = Crop(image, layout.text, False, view.locate(ink.centres()).real, characters, mask)
+        band = view.locate(ink.band(look.lacking)).reshape(-1, 2)
+        crop = Crop(image, layout.text, False, view.locate(ink.centres()).real, characters, mask, band)
         return _stand_up(crop, self.settings.turn_columns) if layout.vertical else crop
 
 
@@ -140,7 +143,8 @@ def _stand_up(crop: Crop, turned: bool) -> Crop:
 
     characters = crop.characters and [outline(character) for character in crop.characters]
     mask = None if crop.mask is None else picture(crop.mask)
-    return Crop(picture(crop.image), crop.text, not turned, crop.centres, characters, mask)
+    band = crop.band[:, ::-1].conj() + 1j * len(crop.image) if turned and crop.band is not None else crop.band
+    return Crop(picture(crop.image), crop.text, not turned, crop.centres, characters, mask, band)
 
 
 def _padded_like(mask: Pixels, larger: Pixels) -> Pixels:

@@ -18,7 +18,8 @@ from stc.effects.chance import Weighted
 from stc.nets.recognizer.model import RecognizerNet
 from stc.nets.shapes import RecognizerShape
 from stc.read.inputs import PREPROCESSING
-from stc.read.recognizer import Pose, Recognizer, network_inputs
+from stc.read.reading import Pose
+from stc.read.recognizer import Recognizer, network_inputs
 from stc.read.torch_runtime import TorchRuntime
 from stc.synth.samples import Crop
 from stc.synth.wild import Wild, WildSettings
@@ -27,7 +28,7 @@ from stc.text.lexicon import Lexicon
 from stc.text.ngrams import Ngrams, count_ngrams
 from stc.train.nine_step import PaperCrops, PaperSettings, PaperTask
 from stc.train.real_crops import RealCrops, crop_checks, score_readings
-from stc.train.recognizer_loss import recognizer_loss
+from stc.train.recognizer_loss import band_loss, recognizer_loss
 from stc.train.settings import Batched, TrainSettings
 from stc.train.strips import MOST_FRAMES, Strips, lay_flat
 from stc.train.task import UNSEEN, Batch, Figures, S, Task
@@ -55,8 +56,8 @@ class _StripsTask(Task[S]):
         return [p for p in self.net.parameters() if p.ndim == 4 and min(p.shape[:2]) > 2]
 
     def loss(self, batch: Batch) -> Tensor:
-        embeddings, ink = self.net(batch["strips"], int(batch["columns"]))
-        return recognizer_loss(embeddings, ink, self.net.classifier, batch)
+        embeddings, ink, band = self.net(batch["strips"], int(batch["columns"]))
+        return recognizer_loss(embeddings, ink, self.net.classifier, batch) + band_loss(band, batch["band"])
 
     def score(self, samples: Iterable[Crop]) -> Figures:
         """The network alone: one look at each crop, with no prior."""

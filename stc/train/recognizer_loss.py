@@ -1,4 +1,4 @@
-"""The recogniser's loss: CTC, and cross-entropy at the frames where the renderer put each character."""
+"""The recogniser's loss: CTC, and the class and the band at the frames where the renderer put each character."""
 
 import torch
 from torch import Tensor, nn
@@ -32,6 +32,12 @@ def recognizer_loss(embeddings: Tensor, ink: Tensor, classifier: nn.Linear, batc
     centred = -(picked[known, -1].sum() + 0.5 * (inked[known].sum() + (blank * batch["blank"]).sum()))
     ctc = _ctc(torch.cat([blank[:, None], picked[:, :-1] + inked[:, None]], 1), labels, batch)
     return (ctc + _CENTRE_WEIGHT * centred) / batch["lengths"].sum().clamp(min=1)
+
+
+def band_loss(band: Tensor, wanted: Tensor) -> Tensor:
+    """Per character whose place is known. Both are (F, 3)."""
+    known = ~wanted[:, 0].isnan()
+    return F.smooth_l1_loss(band[known], wanted[known], reduction="sum", beta=0.02) / known.sum().clamp(min=1)
 
 
 @torch.no_grad()

@@ -8,6 +8,7 @@ import torch
 
 from stc.core.arrays import Array
 from stc.core.images import to_grey
+from stc.read.band import encode_band
 from stc.read.inputs import EDGE, FRAME, HEIGHT, scale_crop, standardise
 from stc.synth.samples import Crop
 from stc.train.labels import encode, frames_needed
@@ -38,12 +39,13 @@ class Strips:
 
         `strips` (B, 1, 32, W), of which the last `columns` hold columns. `spans` (N, 2): each crop's first frame and
         its number of frames. `labels` (N, L) and `lengths` (N). `centres` (F): the class whose centre is in a frame,
-        or -1. `blank` (F): frames known to hold no centre.
+        or -1. `blank` (F): frames known to hold no centre. `band` (F, 3): where the line lies at a centre, or NaN.
         """
         strips = self._pack(step)
         per_strip = STRIP_WIDTH // FRAME
         pixels = np.zeros((len(strips), 1, HEIGHT, STRIP_WIDTH), np.float32)
         centres, blank = np.full(len(strips) * per_strip, -1), np.zeros(len(strips) * per_strip, bool)
+        band = np.full((len(centres), 3), np.nan, np.float32)
         spans, texts = [], []
         for row, strip in enumerate(strips):
             x = 0
@@ -56,7 +58,10 @@ class Strips:
                 if crop.centres is not None:
                     places = (crop.centres * scale + EDGE) / FRAME
                     blank[first : first + frames] = np.abs(np.arange(frames)[:, None] + 0.5 - places).min(1) > 1.1
-                    centres[first + places.astype(int).clip(0, frames - 1)] = [self._classes[c] for c in crop.text]
+                    centred = first + places.astype(int).clip(0, frames - 1)
+                    centres[centred] = [self._classes[c] for c in crop.text]
+                    if crop.band is not None:
+                        band[centred] = encode_band(crop.band, crop.image.shape[crop.vertical], scale)
         return {
             "strips": torch.from_numpy(pixels),
             "columns": torch.tensor(sum(strip[0][0].vertical for strip in strips)),
@@ -64,6 +69,7 @@ class Strips:
             **encode(texts, self._classes),
             "centres": torch.from_numpy(centres),
             "blank": torch.from_numpy(blank & (centres < 0)),
+            "band": torch.from_numpy(band),
         }
 
     def _pack(self, step: int) -> list[list[tuple[Crop, Array, float]]]:

@@ -44,13 +44,15 @@ class WildCrops:
 
 def _roughen(dice: Dice, crop: Crop) -> Crop:
     """Faults of real crops that a stored set should not have: a box that shaves the ink, and burnt-out strokes."""
-    image, centres = crop.image, crop.centres
+    image, centres, band = crop.image, crop.centres, crop.band
     if dice.chance(0.2):
         top, bottom, left, right = (dice.between(0, min(image.shape[:2]) // 12) for _ in range(4))
         image = image[top : image.shape[0] - bottom, left : image.shape[1] - right]
-        centres = None if centres is None else centres - (top if crop.vertical else left)
+        corner = complex(top, left) if crop.vertical else complex(left, top)
+        if centres is not None and band is not None:
+            centres, band = centres - corner.real, band - corner
     if dice.chance(0.25):
         low, high = float(image.min()), float(image.max()) + 1
         curve = ((np.arange(256) - low) / (high - low)).clip(0, 1) ** dice.log_uniform(0.45, 2.2)
         image = cv2.LUT(image, (low + (high - 1 - low) * curve).astype(np.uint8))
-    return Crop(image, crop.text, crop.vertical, centres)
+    return Crop(image, crop.text, crop.vertical, centres, band=band)

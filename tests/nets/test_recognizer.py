@@ -18,12 +18,14 @@ def image_of(text):
 def test_a_strip_reads_as_the_upright_picture_does(vertical):
     torch.manual_seed(0)
     net, strips = RecognizerNet(20, [4, 8, 8], [1, 1, 1], 16, 8).eval(), torch.randn(2, 1, 32, 64)
-    embeddings, ink = net(strips, 1)
+    torch.nn.init.normal_(net.band.place.weight)
+    embeddings, ink, band = net(strips, 1)
     upright = strips[1:].transpose(2, 3) if vertical else strips[:1]
-    frames, chances, _, probabilities = net.infer(upright, torch.tensor(vertical), torch.ones(20))
+    frames, chances, _, probabilities, bands = net.infer(upright, torch.tensor(vertical), torch.ones(20))
     own = slice(16, 32) if vertical else slice(0, 16)
     assert frames.tolist() == list(range(16))
     torch.testing.assert_close(chances, ink[own].sigmoid())
+    torch.testing.assert_close(bands, band[own])
     torch.testing.assert_close(probabilities[:, 0], net.classifier(embeddings[own]).softmax(1).amax(1))
 
 
@@ -48,8 +50,8 @@ def test_the_shortlist_names_what_the_whole_classifier_does():
     for text, skips in {"COFFEE 24": True, "ኢትዮጵያ": True, "臺灣鬱鑫": False, "一": False, "A丁1口O": False}.items():
         answers = []
         for net.shortlist in (None, shortlist):
-            _, _, classes, chances = net.infer(image_of(text), torch.tensor(False), allowed)
-            answers.append((classes[:, 0], chances[:, 0]))
+            _, inks, classes, chances, _ = net.infer(image_of(text), torch.tensor(False), allowed)
+            answers.append((classes[:, 0], inks * chances[:, 0]))  # as the decoder takes them
         torch.testing.assert_close(*answers, atol=0.02, rtol=0)
         assert (asked[-1] < asked[-2] / 3) == skips, text
 

@@ -2,7 +2,7 @@ import torch
 
 from stc.nets.ctc import best_path
 from stc.read.best_path import read_best_path
-from stc.read.recognizer import Pose
+from stc.read.reading import Pose
 
 
 def test_repeats_merge_unless_a_blank_parts_them():

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from stc.core.geometry import rectangle
 from stc.read.lines import Run, make_lines
-from stc.read.recognizer import Pose, Reading
+from stc.read.reading import Pose, Reading
 
 
 def run(text, box, vertical=False):

@@ -57,9 +57,9 @@ def test_a_batch_shrinks_when_memory_runs_out(monkeypatch):
     runtime._run_all(requests)
     assert sizes == [5, 2, 2, 1]
     for request, expected in zip(requests, alone, strict=True):
-        frames, _, classes, chances = request.answer.result()
+        frames, _, classes, chances, bands = request.answer.result()
         assert (frames == expected[0]).all() and (classes[:, 0] == expected[2][:, 0]).all()
-        assert chances == pytest.approx(expected[3], abs=1e-4)
+        assert chances == pytest.approx(expected[3], abs=1e-4) and bands == pytest.approx(expected[4], abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["recognizer.safetensors", "recognizer.onnx", "prior.npz"])

@@ -13,10 +13,24 @@ from stc.text.ctc import Frame, decode
 from stc.text.folding import folded_match, tokens
 from stc.text.ngrams import Ngrams, count_ngrams
 from stc.text.prior import KNOWN_WORD, Prior
+from stc.text.vote import likelihood, vote
 
 
 def frames(*choices):
     return [Frame(3 * i, 0, list(c.items()) if isinstance(c, dict) else [(c, 1)]) for i, c in enumerate(choices)]
+
+
+def every_alignment(seed):
+    """Random frames, and the chance of each text that they can spell."""
+    chances = np.random.default_rng(seed).dirichlet([1, 1, 1], 5)
+    totals = Counter()
+    for path in itertools.product(range(3), repeat=5):
+        totals["".join(" ab"[k] for k, _ in itertools.groupby(path) if k)] += chances[range(5), path].prod()
+    return [Frame(i, blank, [("a", a), ("b", b)]) for i, (blank, a, b) in enumerate(chances)], totals
+
+
+def look(*choices):
+    return frames(*choices), decode(frames(*choices))
 
 
 @pytest.fixture(scope="module")
@@ -30,14 +44,11 @@ def prior(tmp_path_factory):
 
 @given(st.integers(0, 10**6))
 def test_the_beam_finds_the_likeliest_text(seed):
-    chances = np.random.default_rng(seed).dirichlet([1, 1, 1], 5)
-    totals = Counter()
-    for path in itertools.product(range(3), repeat=5):
-        totals["".join(" ab"[k] for k, _ in itertools.groupby(path) if k)] += chances[range(5), path].prod()
+    seen, totals = every_alignment(seed)
     with pytest.MonkeyPatch.context() as patch:
         for name, value in {"BEAM": 100, "PRUNE": 0, "FAINT": 1e-6, "BLANK_POWER": 1}.items():
             patch.setattr(ctc, name, value)
-        found = decode([Frame(i, blank, [("a", a), ("b", b)]) for i, (blank, a, b) in enumerate(chances)])
+        found = decode(seen)
     assert math.exp(found.score) == pytest.approx(max(totals.values()), rel=0.01)
     assert totals[found.text] == pytest.approx(max(totals.values()), rel=0.01)
 
@@ -64,6 +75,35 @@ def test_the_prior_settles_doubt_but_not_clear_print(prior):
 )
 def test_look_alikes_follow_their_word(prior, choices, text):
     assert decode(frames(*choices), prior).text == text
+
+
+@given(st.integers(0, 10**6))
+def test_the_likelihood_sums_every_alignment(seed):
+    seen, totals = every_alignment(seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ctc, "BLANK_POWER", 1)
+        assert {text: math.exp(likelihood(seen, text)) for text in totals} == pytest.approx(totals)
+
+
+def test_a_long_line_does_not_underflow():
+    seen = frames(*[{"a": 0.5, "b": 0.5}] * 3000)
+    assert likelihood(seen, "ab" * 1500) == pytest.approx(3000 * math.log(0.5), rel=0.001)
+
+
+def test_the_text_that_both_looks_allow_beats_the_surest():
+    looks = [look({"R": 0.9, "B": 0.1}, "E"), look({"B": 0.6, "8": 0.39, "R": 0.01}, "E")]
+    assert vote(looks, None) == ("BE", pytest.approx(math.log(0.06 / 0.009) / 2, abs=0.01))
+
+
+def test_a_look_that_saw_nothing_does_not_win():
+    assert vote([look(), look("A")], None)[0] == "A"
+    assert vote([look(), look()], None)[0] == ""
+
+
+def test_a_rival_differs_in_more_than_case():
+    _, decoded = look({"O": 0.5, "o": 0.4, "Q": 0.1}, "K")
+    assert (decoded.rival, decoded.margin) == ("QK", pytest.approx(math.log(5)))
+    assert look("O", "K")[1].margin == math.inf
 
 
 def test_the_character_set():

@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 
 import stc
 from stc.core.models import BUILT_IN, Part
+from stc.nets import store
 from stc.train import sets
 from stc.train.real_crops import RealCrops
 from stc.train.recognizer import RecognizerTask
@@ -99,6 +100,9 @@ def test_each_precision_learns(run, tiny, tmp_path, precision):
 def test_a_run_of_format_version_1_is_read_and_goes_on(run, tmp_path):
     shutil.copytree(Path(__file__).parent / "stored", tmp_path, dirs_exist_ok=True)
     assert stc.Reader("version-1")(crop_of("TEA"), crop=True).width == crop_of("TEA").width
+    stored, opened = load_file("version-1/recognizer.safetensors"), store.load(Part(Path("version-1"), "recognizer"))
+    assert all((opened.state_dict()[name] == tensor).all() for name, tensor in stored.items())
+    assert not opened(torch.randn(1, 1, 32, 64), 0)[2].any()
     crop_set(tmp_path / "set", ["Ж", "TEA"])
     outcome = run("train", "--out", "version-1", "--resume", "--data", "set", "--set", "steps=3")
     assert outcome.code == 0 and "left out 1 crops with characters that the run lacks" in outcome.err
