@@ -9,8 +9,9 @@ from stc.core.arrays import Box, Pixels
 from stc.core.fonts import EM, Face, Glyph
 from stc.effects.chance import Dice
 from stc.effects.compiled import compiled
+from stc.synth.redesign import Redesign
 from stc.synth.typefaces import Typefaces
-from stc.text.scripts import is_wide, language_of, script_of
+from stc.text.scripts import is_han, is_wide, language_of, script_of
 
 PAD = 8  # empty pixels around the ink, for thickening
 
@@ -32,10 +33,10 @@ class Ink:
     def centres(self) -> list[complex]:
         return [complex(left + right, top + bottom) / 2 for left, top, right, bottom in self.boxes]
 
-    def band(self, padding: float) -> list[complex]:
-        """The line's top and then its bottom, at each character."""
-        levels = self.box[1] - padding, self.box[3] + padding
-        return [complex((box[0] + box[2]) / 2, level) for box in self.boxes for level in levels]
+    def marks(self, padding: float) -> list[complex]:
+        """For each character: its centre, and the line's top and bottom there."""
+        top, bottom = 1j * (self.box[1] - padding), 1j * (self.box[3] + padding)
+        return [mark for centre in self.centres() for mark in (centre, centre.real + top, centre.real + bottom)]
 
 
 @dataclass(slots=True)
@@ -47,6 +48,7 @@ class Layout:
     weight: int = 0  # pixels added to each stroke's width, or taken from it
     sizes: list[float] | None = None  # of each character
     lifts: list[float] | None = None  # ems
+    redesign: Redesign | None = None
 
     @classmethod
     def sample(cls, dice: Dice, typefaces: Typefaces, text: str, vertical: bool) -> "Layout":
@@ -84,6 +86,8 @@ class Layout:
             glyph = typefaces.glyph(face, character)
             if glyph is None:
                 return None
+            if self.redesign and is_han(character):
+                glyph = self.redesign.apply(glyph, i)
             if self.sizes and self.sizes[i] != 1 and character != " ":
                 glyph = _scaled(glyph, self.sizes[i])
             if self.vertical:

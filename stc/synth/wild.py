@@ -19,6 +19,7 @@ from stc.effects.warp import View, Warp
 from stc.synth.engine import Engine, Stretch, SynthSettings, place
 from stc.synth.layout import Ink, Layout
 from stc.synth.phrases import Phrases, TextSettings
+from stc.synth.redesign import Redesign
 from stc.synth.samples import Crop
 from stc.synth.surface import Neighbours, Ornament, Surface
 from stc.text.scripts import language_of
@@ -34,6 +35,7 @@ class WildSettings(SynthSettings):
     stretch: Annotated[tuple[Stretch, Stretch], Ordered]
     distortion: Annotated[Amount, Field(le=2)]
     askew: Chance
+    redesign: Chance
     min_contrast: Annotated[Amount, Field(le=127)]
     texture: Chance
     neighbours: Chance
@@ -67,6 +69,8 @@ class Wild(Engine[WildSettings, Crop]):
         text = self.phrases.sample(dice, language)
         vertical = len(text) > 1 and dice.chance(self.settings.vertical * (1 if language == "zh" else 0.05))
         layout = Layout.sample(dice, self.typefaces, text, vertical)
+        if language == "zh" and self.settings.redesign and dice.chance(self.settings.redesign):
+            layout.redesign = Redesign.sample(dice)
         ink = layout.apply(self.typefaces)
         return self._render(dice, layout, ink, self._sample_look(dice, index, layout, ink)) if ink else None
 
@@ -126,8 +130,8 @@ class Wild(Engine[WildSettings, Crop]):
         image = Camera.sample(dice, self.settings.camera, least_scale, look.paint.contrast).apply(planes)
         characters = place(view, ink.labelled(layout.text)) if self.settings.boxes else None
         mask = view.take(_padded_like(bare.mask, ink.mask)) if self.settings.masks else None
-        band = view.locate(ink.band(look.lacking)).reshape(-1, 2)
-        crop = Crop(image, layout.text, False, view.locate(ink.centres()).real, characters, mask, band)
+        marks = view.locate(ink.marks(look.lacking)).reshape(-1, 3)
+        crop = Crop(image, layout.text, False, marks[:, 0].real, characters, mask, marks[:, 1:])
         return _stand_up(crop, self.settings.turn_columns) if layout.vertical else crop
 
 

@@ -81,7 +81,7 @@ def test_a_set_from_before_a_setting_existed_can_be_extended(synth, tmp_path):
     synth("out", "--recipe", "wild")
     recipe, before = tmp_path / "out/recipe.toml", (tmp_path / "out/labels.tsv").read_bytes()
     lines = recipe.read_text("utf-8").splitlines()
-    write(recipe, "\n".join(line for line in lines if not line.startswith(("askew", "relief"))))
+    write(recipe, "\n".join(line for line in lines if not line.startswith(("askew", "redesign", "relief"))))
     assert synth("out", "--recipe", "wild", "--resume", count=40).code == 0
     assert len(open_set(tmp_path / "out").crops) == 40 and (tmp_path / "out/labels.tsv").read_bytes().startswith(before)
 

@@ -13,6 +13,7 @@ from stc.core.errors import UsageError
 from stc.core.geometry import shapes
 from stc.effects.chance import Dice
 from stc.synth.layout import Layout
+from stc.synth.redesign import Redesign
 from stc.synth.surface import Neighbours
 from stc.synth.typefaces import Typefaces
 
@@ -25,6 +26,19 @@ def test_a_font_draws_only_what_it_has(tmp_path, caplog):
     used = {(s.word, s.layout.faces[0].path.stem) for i in range(90) if (s := engine.sample(Dice.of(0, i), i))}
     assert used == {("中", "a"), ("中", "b"), ("甲", "b"), ("乙", "b")}
     assert "Skipped 2 words that no font can draw: 丙, 中丁" in caplog.text
+
+
+@pytest.mark.parametrize(("character", "strokes"), [("一", 1), ("三", 3), ("川", 3), ("小", 3), ("口", 1)])
+def test_a_redesigned_glyph_moves_but_keeps_its_strokes(character, strokes):
+    typefaces = Typefaces([GOTHIC], 1)
+    glyph, shapes_seen = typefaces.glyph(typefaces.faces[0], character), set()
+    for i in range(100):
+        new = Redesign.sample(Dice.of(0, i // 2)).apply(glyph, i % 2)
+        shapes_seen.add(new.bitmap.tobytes())
+        assert cv2.connectedComponents((new.bitmap > 100).astype(np.uint8))[0] - 1 == strokes
+        assert 0.6 < new.bitmap.sum() / glyph.bitmap.sum() < 2.2
+        assert max(abs(new.left - glyph.left), abs(new.top - glyph.top)) <= 8
+    assert len(shapes_seen) == 100
 
 
 def test_joined_letters_stay_joined_and_write_no_word_in_capitals(tmp_path):
@@ -41,7 +55,7 @@ def test_joined_letters_stay_joined_and_write_no_word_in_capitals(tmp_path):
     [
         ("nine-step", {"skew": 40, "stroke": [3, 3], "vertical_distortion": 0.5}),
         ("wild", {"distortion": 2, "height": 96}),
-        ("wild", {"askew": 1, "height": 96}),
+        ("wild", {"askew": 1, "redesign": 1, "height": 96}),
     ],
 )
 def test_no_ink_is_cut_off(words, recipe, settings):
@@ -55,7 +69,7 @@ def test_no_ink_is_cut_off(words, recipe, settings):
 @pytest.mark.parametrize(
     ("recipe", "settings"),
     [
-        ("wild", {"height": 64, "vertical": 0.5}),
+        ("wild", {"height": 64, "vertical": 0.5, "redesign": 0.5}),
         ("wild", {"height": 64, "vertical": 1, "turn_columns": True}),
         ("street", {}),
         ("bilingual", {}),
