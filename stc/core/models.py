@@ -54,18 +54,20 @@ class Part:
         return self.folder / f"{self.name}.onnx"
 
     def describe(self) -> Description:
-        found = Description.parse(read_header(self.weights), self.weights)
+        fields = read_header(self.weights)
+        del fields["format_version"]
+        found = Description.parse(fields, self.weights)
         if PARTS.get(found.architecture) != self.name:
             raise StcError(f"{self.weights}: this stc has no {self.name} called {found.architecture!r}. Upgrade stc.")
         return found
 
 
 def read_header(path: Path) -> dict[str, Any]:
-    """What stc stored in a safetensors file's metadata, less the format version, which is checked."""
+    """What stc stored in a safetensors file's metadata. The format version is checked."""
     try:
         with safe_open(path, "numpy") as file:
             fields: dict[str, Any] = json.loads(file.metadata()["stc"])
-        version = fields.pop("format_version")
+        version = fields["format_version"]
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise StcError(f"{path}: missing, damaged or not written by stc ({error})") from None
     if version not in range(1, FORMAT_VERSION + 1):

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from stc.core.errors import StcError, UsageError
 from stc.core.files import write_atomically
-from stc.core.models import SPOTTER, TPS, Description, Part
+from stc.core.models import SPOTTER, TPS, Description, Part, read_header
 from stc.nets import shapes
 
 
@@ -47,7 +47,7 @@ def assemble(description: Description, weights: Mapping[str, Tensor], origin: Pa
             wanted = {name: tensor.shape for name, tensor in build(description).state_dict().items()}
     except ValidationError:
         wanted = None
-    if wanted and not any(name.startswith("band.") for name in weights):  # format version 1 gets an untrained one
+    if wanted and read_header(origin)["format_version"] == 1:  # it has no band head, and gets an untrained one
         wanted = {name: shape for name, shape in wanted.items() if not name.startswith("band.")}
     if wanted != {name: tensor.shape for name, tensor in weights.items()}:
         raise StcError(f"{origin}: the weights do not fit their description")

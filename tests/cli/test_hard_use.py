@@ -69,7 +69,7 @@ def test_the_base_cannot_be_set(run, kind, value):
 @given(data=st.data(), value=JUNK | st.sampled_from([4096, [4096] * 3, [64] * 3, "detector", "octave-spotter"]))
 def test_any_header_gives_a_reading_or_a_message(tmp_path_factory, onnx, data, value):
     folder, weights = tmp_path_factory.mktemp("model"), STORED / "recognizer.safetensors"
-    place = header = read_header(weights) | {"format_version": 1}
+    place = header = read_header(weights)
     *path, key = data.draw(st.sampled_from(list(keys(header)))).split(".")
     for step in path:
         place = place[step]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from making import crop_of, crop_set, files, metrics, photo_of, settings, write
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 import stc
 from stc.core.models import BUILT_IN, Part
@@ -97,17 +97,26 @@ def test_each_precision_learns(run, tiny, tmp_path, precision):
     assert curve[-1] < 0.5 * curve[0]
 
 
-def test_a_run_of_format_version_1_is_read_and_goes_on(run, tmp_path):
+@pytest.mark.parametrize("folder", ["version-1", "version-2"])
+def test_a_run_of_each_format_version_is_read_and_goes_on(run, tmp_path, folder):
     shutil.copytree(Path(__file__).parent / "stored", tmp_path, dirs_exist_ok=True)
-    assert stc.Reader("version-1")(crop_of("TEA"), crop=True).width == crop_of("TEA").width
-    stored, opened = load_file("version-1/recognizer.safetensors"), store.load(Part(Path("version-1"), "recognizer"))
+    assert stc.Reader(folder)(crop_of("TEA"), crop=True).width == crop_of("TEA").width
+    stored, opened = load_file(f"{folder}/recognizer.safetensors"), store.load(Part(Path(folder), "recognizer"))
     assert all((opened.state_dict()[name] == tensor).all() for name, tensor in stored.items())
-    assert not opened(torch.randn(1, 1, 32, 64), 0)[2].any()
+    assert opened(torch.randn(1, 1, 32, 64), 0)[2].any() == (folder != "version-1")  # which has no band
     crop_set(tmp_path / "set", ["Ж", "TEA"])
-    outcome = run("train", "--out", "version-1", "--resume", "--data", "set", "--set", "steps=3")
+    outcome = run("train", "--out", folder, "--resume", "--data", "set", "--set", "steps=3")
     assert outcome.code == 0 and "left out 1 crops with characters that the run lacks" in outcome.err
-    assert [record["step"] for record in metrics(tmp_path / "version-1")] == [2, 3]
-    assert load_file("version-1/checkpoint.safetensors")["optimiser/adam.0.step"] == 3
+    assert [record["step"] for record in metrics(tmp_path / folder)] == [2, 3]
+    assert load_file(f"{folder}/checkpoint.safetensors")["optimiser/adam.0.step"] == 3
+
+
+def test_only_format_version_1_may_lack_the_band(tmp_path):
+    stored, part = Part(Path(__file__).parent / "stored/version-2", "recognizer"), Part(tmp_path, "recognizer")
+    weights = {name: tensor for name, tensor in load_file(stored.weights).items() if not name.startswith("band.")}
+    save_file(weights, part.weights, stored.describe().to_metadata())
+    with pytest.raises(stc.StcError, match="do not fit"):
+        store.load(part)
 
 
 def test_the_detector_learns(run, words, tmp_path):
