@@ -37,22 +37,22 @@ class Detector:
         self._runtime = runtime
 
     def __call__(self, image: Pixels) -> list[Word]:
-        return self.look(_scaled(image, working_scale(*image.shape[:2])), image)
+        return self._look(_scaled(image, working_scale(*image.shape[:2])), image)
 
     def at_all_scales(self, image: Pixels) -> list[list[Word]]:
         """The words at the working scale, huge ones from afar, and tiny ones from close up. They may overlap."""
         scale = working_scale(*image.shape[:2])
         working = _scaled(image, scale)
-        usual = self.look(working, image)
-        huge = [word for word in self.look(_scaled(working, _WIDE_ZOOM), image) if _thickness(word) * scale > _THICK]
+        usual = self._look(working, image)
+        huge = [word for word in self._look(_scaled(working, _WIDE_ZOOM), image) if _thickness(word) * scale > _THICK]
         # A close look costs six times the first, so it takes a sign that small print was missed.
         thin = sum(_thickness(word) * scale < _THIN for word in usual)
         if scale > 0.67 or thin < 0.2 * len(usual) or (huge and not usual):
             return [usual, huge]
-        close = self.look(_scaled(image, min(1, _CLOSE_ZOOM * scale)), image)
+        close = self._look(_scaled(image, min(1, _CLOSE_ZOOM * scale)), image)
         return [usual, huge, [word for word in close if _thickness(word) * scale < 2 * _THIN]]
 
-    def look(self, scaled: Pixels, image: Pixels) -> list[Word]:
+    def _look(self, scaled: Pixels, image: Pixels) -> list[Word]:
         """At the scale of `scaled`, which is a copy of the image."""
         rows, columns = scaled.shape[:2]
         cores, thickness = self._maps(cv2.copyMakeBorder(scaled, 0, -rows % 32, 0, -columns % 32, cv2.BORDER_REPLICATE))

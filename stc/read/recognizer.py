@@ -16,7 +16,7 @@ from stc.read.runtime import Runtime
 from stc.text.ctc import Decoded, Frame, decode
 from stc.text.prior import Prior
 from stc.text.scripts import language_of
-from stc.text.vote import vote
+from stc.text.vote import Vote
 
 POSED = 0.42  # a reading whose every character is this likely was taken in the right pose
 SURE = 0.25  # with a character less likely than this, it gets a second look
@@ -61,10 +61,12 @@ class Recognizer:
         """The surest reading of a grey crop."""
         pose = Pose.of(crop)
         best = self._look(_lay(crop, pose), pose)
-        others = list(_other_poses(crop.shape[0] / crop.shape[1])) if best.sureness < POSED else []
-        if not (others or _in_doubt(best)) or int(crop.max()) - int(crop.min()) < _FLAT:
+        if best.sureness < POSED and int(crop.max()) - int(crop.min()) < _FLAT:
             return best.reading
+        others = _other_poses(crop.shape[0] / crop.shape[1], best.sureness >= POSED)
         best = max([best, *(self._look(_lay(crop, other), other) for other in others)], key=_MERIT)
+        if not _in_doubt(best):
+            return best.reading
         reading = self._settle(best)
         # Capitals read as clear nonsense upside down, so it takes the prior to notice.
         if reading.merit < LOST and not pose.vertical:
@@ -78,12 +80,12 @@ class Recognizer:
         return self._look(_lay(crop, pose), pose).reading
 
     def _settle(self, first: _Look) -> Reading:
-        if not _in_doubt(first):
-            return first.reading
-        looks = [first]
+        looks, vote = [first], Vote(self._prior)
+        vote.add(first.frames, first.decoded)
         for view, stretch in _other_views(first):
-            looks.append(self._look(view, first.reading.pose, stretch))
-            text, margin = vote([(look.frames, look.decoded) for look in looks], self._prior)
+            looks.append(look := self._look(view, first.reading.pose, stretch))
+            vote.add(look.frames, look.decoded)
+            text, margin = vote.count()
             if margin > SETTLED:
                 break
         return max((look for look in looks if look.reading.text == text), key=_MERIT).reading
@@ -118,12 +120,12 @@ def _in_doubt(look: _Look) -> bool:
     return look.decoded.margin < CLOSE or look.sureness < SURE or look.reading.merit < LOST
 
 
-def _other_poses(tallness: float) -> Iterator[Pose]:
-    if 0.9 < tallness <= TALL:  # two wide characters, one above the other
+def _other_poses(tallness: float, sure: bool) -> Iterator[Pose]:
+    if 0.9 < tallness <= TALL and not sure:  # two wide characters, one above the other
         yield Pose(True)
-    if TALL < tallness < 5:  # one narrow character
+    if TALL < tallness < (1.75 if sure else 5):  # one narrow character, whose halves may be clear ones themselves
         yield Pose(False)
-    if tallness > TALL:
+    if tallness > TALL and not sure:
         yield from (Pose(False, 1), Pose(False, 3))
 
 

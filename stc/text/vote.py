@@ -1,7 +1,7 @@
 """Choosing between several looks at one crop: each reading is weighed by how well all of the looks support it."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
 from statistics import fmean
 
 from stc.text.ctc import Decoded, Frame, blank_weights, lead
@@ -12,16 +12,27 @@ _UNLISTED = 0.001  # the chance of a character that is not among an inked frame'
 _FAINT = 1e-15  # an alignment this much less likely than the best is dropped, so that time grows only with length
 
 
-def vote(looks: Sequence[tuple[list[Frame], Decoded]], prior: Prior | None) -> tuple[str, float]:
-    """The best supported of the looks' texts, and its margin over the rest and over their rivals."""
-    texts = [decoded.text for _, decoded in looks]
-    rivals = [decoded.rival for _, decoded in looks if decoded.rival]
-    support = {
-        text: fmean(likelihood(frames, text) for frames, _ in looks) + (PRIOR_WEIGHT * prior.gain(text) if prior else 0)
-        for text in dict.fromkeys(texts + rivals)
-    }
-    best = max(texts, key=lambda text: (bool(text), support[text]))
-    return best, lead(best, support)[1]
+class Vote:
+    def __init__(self, prior: Prior | None) -> None:
+        self._prior = prior
+        self._looks: list[tuple[list[Frame], Decoded]] = []
+        self._scores: dict[str, list[float]] = defaultdict(list)  # of each text, by the looks counted so far
+
+    def add(self, frames: list[Frame], decoded: Decoded) -> None:
+        self._looks.append((frames, decoded))
+
+    def count(self) -> tuple[str, float]:
+        """The best supported of the looks' texts, and its margin over the rest and over their rivals."""
+        texts = [decoded.text for _, decoded in self._looks]
+        rivals = [decoded.rival for _, decoded in self._looks if decoded.rival]
+        support = {text: self._support(text) for text in dict.fromkeys(texts + rivals)}
+        best = max(texts, key=lambda text: (bool(text), support[text]))
+        return best, lead(best, support)[1]
+
+    def _support(self, text: str) -> float:
+        scores = self._scores[text]
+        scores += [likelihood(frames, text) for frames, _ in self._looks[len(scores) :]]
+        return fmean(scores) + (PRIOR_WEIGHT * self._prior.gain(text) if self._prior else 0)
 
 
 def likelihood(frames: list[Frame], text: str) -> float:

@@ -50,6 +50,11 @@ def test_pixel_formats(reader, mode):
     assert reader(encoded(image, "TIFF")).text == SIGN_TEXT
 
 
+@pytest.mark.parametrize("character", "哥昌炎圭呂")
+def test_a_narrow_character_is_not_read_as_its_two_halves(reader, character):
+    assert reader(crop_of(character, 60).resize((48, 72)), crop=True).text == character
+
+
 def test_a_crop_reads_the_same_among_wider_ones(reader):
     crops = [crop_of("The quick brown fox jumps"), crop_of("茶行"), crop_of("牛肉麵專賣店")]
     assert list(reader(crops, crop=True))[1].to_json() == reader(crops[1], crop=True).to_json()

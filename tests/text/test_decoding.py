@@ -13,7 +13,7 @@ from stc.text.ctc import Frame, decode
 from stc.text.folding import folded_match, tokens
 from stc.text.ngrams import Ngrams, count_ngrams
 from stc.text.prior import KNOWN_WORD, Prior
-from stc.text.vote import likelihood, vote
+from stc.text.vote import Vote, likelihood
 
 
 def frames(*choices):
@@ -90,14 +90,23 @@ def test_a_long_line_does_not_underflow():
     assert likelihood(seen, "ab" * 1500) == pytest.approx(3000 * math.log(0.5), rel=0.001)
 
 
+def vote(looks):
+    """Counted after each look, as the recogniser does."""
+    held = Vote(None)
+    for seen, decoded in looks:
+        held.add(seen, decoded)
+        result = held.count()
+    return result
+
+
 def test_the_text_that_both_looks_allow_beats_the_surest():
     looks = [look({"R": 0.9, "B": 0.1}, "E"), look({"B": 0.6, "8": 0.39, "R": 0.01}, "E")]
-    assert vote(looks, None) == ("BE", pytest.approx(math.log(0.06 / 0.009) / 2, abs=0.01))
+    assert vote(looks) == ("BE", pytest.approx(math.log(0.06 / 0.009) / 2, abs=0.01))
 
 
 def test_a_look_that_saw_nothing_does_not_win():
-    assert vote([look(), look("A")], None)[0] == "A"
-    assert vote([look(), look()], None)[0] == ""
+    assert vote([look(), look("A")])[0] == "A"
+    assert vote([look(), look()])[0] == ""
 
 
 def test_a_rival_differs_in_more_than_case():
