@@ -12,7 +12,7 @@ from stc.core.page import Line, Word
 from stc.read.reading import Reading
 from stc.text.scripts import WORD, is_wide
 
-CALIBRATION = 0.4  # power that turns the product of a word's probabilities into its chance of being right
+CALIBRATION = 0.3  # power that turns the product of a word's probabilities into its chance of being right
 _WIDEST_GAP = 1.2  # between the words of a line, in text heights
 _WIDEST_HAN_GAP = 0.5  # Han runs any further apart keep a space between them
 
