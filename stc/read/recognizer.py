@@ -27,6 +27,7 @@ PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.6}  # a character's best width, in cro
 _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
 _MERIT = attrgetter("reading.merit")
+_SURENESS = attrgetter("sureness")
 _Numbers = TypeVar("_Numbers", float, Array)
 
 
@@ -61,10 +62,11 @@ class Recognizer:
         """The surest reading of a grey crop."""
         pose = Pose.of(crop)
         best = self._look(_lay(crop, pose), pose)
-        if best.sureness < POSED and int(crop.max()) - int(crop.min()) < _FLAT:
+        sure = best.sureness >= POSED
+        if not sure and int(crop.max()) - int(crop.min()) < _FLAT:
             return best.reading
-        others = _other_poses(crop.shape[0] / crop.shape[1], best.sureness >= POSED)
-        best = max([best, *(self._look(_lay(crop, other), other) for other in others)], key=_MERIT)
+        others = [self._look(_lay(crop, other), other) for other in _other_poses(crop.shape[0] / crop.shape[1], sure)]
+        best = max([best, *others], key=_SURENESS if sure else _MERIT)  # the prior must not overrule clear print
         if not _in_doubt(best):
             return best.reading
         reading = self._settle(best)

@@ -55,6 +55,11 @@ def test_a_narrow_character_is_not_read_as_its_two_halves(reader, character):
     assert reader(crop_of(character, 60).resize((48, 72)), crop=True).text == character
 
 
+@pytest.mark.parametrize("text", ["東E", "區B", "樓5"])
+def test_a_short_column_is_not_read_as_one_character(reader, text):
+    assert reader(column_of(text).resize((54, 88)), crop=True).text == text
+
+
 def test_a_crop_reads_the_same_among_wider_ones(reader):
     crops = [crop_of("The quick brown fox jumps"), crop_of("茶行"), crop_of("牛肉麵專賣店")]
     assert list(reader(crops, crop=True))[1].to_json() == reader(crops[1], crop=True).to_json()
