@@ -15,7 +15,17 @@ from stc.train.detector import DetectorSettings, DetectorTask
 from stc.train.recognizer import RecognizerSettings, RecognizerTask
 
 # The detector takes these from the top of the recipe.
-_SHARED = {"seed", "init", "steps", "accumulate", "precision", "keep", "validate_every", "checkpoint_minutes"}
+_SHARED = {
+    "seed",
+    "init",
+    "steps",
+    "accumulate",
+    "replay_mb",
+    "precision",
+    "keep",
+    "validate_every",
+    "checkpoint_minutes",
+}
 
 
 class FineTuneSettings(RecognizerSettings):

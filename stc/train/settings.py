@@ -31,6 +31,7 @@ class TrainSettings(Settings):
     weights: list[Annotated[float, Field(gt=0)]]
     steps: Positive
     accumulate: Batched
+    replay_mb: Amount
     precision: Literal["auto", "float32", "bfloat16", "float16"]
     keep: Literal["last", "best"]
     validate_every: Positive

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from torch.utils.data import DataLoader, Dataset
 from stc.core.errors import StcError
 from stc.core.parallel import prepare_worker
 from stc.train.optimiser import Optimiser
+from stc.train.replay import Numbered, Replay
 from stc.train.task import Batch, Batches, Task
 from stc.train.team import Team
 
@@ -53,9 +55,15 @@ class Stepper:
         each = task.settings.accumulate * team.size
         numbers = range(first_step * each + team.rank, task.settings.steps * each, team.size)
         loader: DataLoader[Any] = DataLoader(
-            _Numbered(task.batches), None, sampler=numbers, num_workers=workers, worker_init_fn=prepare_worker
+            _Numbered(task.batches),
+            None,
+            sampler=numbers,
+            num_workers=workers,
+            pin_memory=team.device.type == "cuda",
+            worker_init_fn=prepare_worker,
         )
-        self._batches: Iterator[tuple[int, Batch | StcError]] = iter(loader)
+        fetch = partial(_fetch, iter(loader), team.device)
+        self._next = Replay(fetch, task.settings.replay_mb) if task.settings.replay_mb and workers else fetch
 
     def __call__(self, step: int, progress: float) -> float:
         """Returns the loss."""
@@ -74,17 +82,21 @@ class Stepper:
         return total
 
     def _forward(self) -> Tensor:
-        try:
-            number, batch = next(self._batches)
-        except (ConnectionError, EOFError, FileNotFoundError) as error:
-            time.sleep(1)  # if a worker died as it handed a batch over, torch's signal handler is about to say so
-            raise StcError(f"A worker was killed, or a file has gone ({error}). Go on with --resume.") from None
-        if isinstance(batch, StcError):
-            raise batch
+        number, batch = self._next()
         torch.manual_seed(self._settings.seed + number)  # so that a resumed run draws the same
-        device = self._team.device
-        with torch.autocast(device.type, self._precision, enabled=self._precision != torch.float32):
-            return self._loss({name: tensor.to(device) for name, tensor in batch.items()})
+        with torch.autocast(self._team.device.type, self._precision, enabled=self._precision != torch.float32):
+            return self._loss(batch)
+
+
+def _fetch(batches: Iterator[tuple[int, Batch | StcError]], device: torch.device) -> Numbered:
+    try:
+        number, batch = next(batches)
+    except (ConnectionError, EOFError, FileNotFoundError) as error:
+        time.sleep(1)  # if a worker died as it handed a batch over, torch's signal handler is about to say so
+        raise StcError(f"A worker was killed, or a file has gone ({error}). Go on with --resume.") from None
+    if isinstance(batch, StcError):
+        raise batch
+    return number, {name: tensor.to(device, non_blocking=device.type == "cuda") for name, tensor in batch.items()}
 
 
 def _precision(setting: str, device: torch.device) -> torch.dtype:

@@ -18,7 +18,7 @@ def _conv(inputs: int, outputs: int, kernel: int) -> nn.Sequential:
 class _Depthwise(nn.Conv2d):
     def forward(self, x: Tensor) -> Tensor:
         """On a CPU, a depthwise kernel's gradient takes several times longer in bfloat16 than in float32."""
-        if x.dtype == torch.float32:
+        if x.dtype == torch.float32 or not x.is_cpu:
             return super().forward(x)
         with torch.autocast("cpu", enabled=False):
             return super().forward(x.float()).to(x.dtype)
