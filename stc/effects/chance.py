@@ -64,9 +64,12 @@ def _noise_tile(grain: float) -> Array:
     return np.tile(tile / tile.std(), (2, 2))
 
 
-def noise(height: int, width: int, place: int, grain: float = 0) -> Array:
-    """Noise of unit variance, blurred by `grain` pixels. It is cut from a tile made once, at a `place` of any size."""
-    y, x = divmod(place % _TILE**2, _TILE)
+def noise(height: int, width: int, place: int, grain: float = 0, layer: int = 0) -> Array:
+    """Noise of unit variance, blurred by `grain` pixels. It is cut from a tile made once, at a `place` of any size.
+
+    The layers of one place are unrelated.
+    """
+    y, x = divmod((place + 77_777 * layer) % _TILE**2, _TILE)
     patch = _noise_tile(grain)[y : y + height, x : x + width]
     if patch.shape != (height, width):
         patch = cv2.copyMakeBorder(patch, 0, height - patch.shape[0], 0, width - patch.shape[1], cv2.BORDER_REFLECT)

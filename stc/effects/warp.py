@@ -152,7 +152,7 @@ class View:
         step, half = cell / self.scale, 0.5 + 0.5j  # OpenCV counts from pixel centres
         coarse = _inverse_grid(self._warp, self._origin - half * step, step, self._centre - half, rows, columns)
         for axis in range(2 if amount else 0):
-            coarse[..., axis] += amount * noise(rows, columns, place + 77_777 * axis, 1.5)
+            coarse[..., axis] += amount * noise(rows, columns, place, 1.5, axis)
         return _interpolate(coarse, cell, self.height, self.width)
 
 

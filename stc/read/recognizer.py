@@ -13,10 +13,10 @@ from stc.read.band import cut_band
 from stc.read.inputs import EDGE, FRAME, scale_crop, standardise
 from stc.read.reading import TALL, TURN_PENALTY, Pose, Reading
 from stc.read.runtime import Runtime
-from stc.text.ctc import Decoded, Frame, decode
+from stc.text.ctc import Frame, decode
 from stc.text.prior import Prior
 from stc.text.scripts import language_of
-from stc.text.vote import Vote
+from stc.text.vote import Ballot, Vote
 
 POSED = 0.42  # a reading whose every character is this likely was taken in the right pose
 SURE = 0.25  # with a character less likely than this, it gets a second look
@@ -32,11 +32,9 @@ _Numbers = TypeVar("_Numbers", float, Array)
 
 
 @dataclass(frozen=True, slots=True)
-class _Look:
+class _Look(Ballot):
     lying: Pixels  # what was looked at, with its text running rightwards
     reading: Reading
-    frames: list[Frame]
-    decoded: Decoded
     places: Array  # of the frames, from 0 to 1 along the text
     inks: Array
     bands: Array
@@ -83,11 +81,9 @@ class Recognizer:
 
     def _settle(self, first: _Look) -> Reading:
         looks, vote = [first], Vote(self._prior)
-        vote.add(first.frames, first.decoded)
         for view, stretch in _other_views(first):
-            looks.append(look := self._look(view, first.reading.pose, stretch))
-            vote.add(look.frames, look.decoded)
-            text, margin = vote.count()
+            looks.append(self._look(view, first.reading.pose, stretch))
+            text, margin = vote.count(looks)
             if margin > SETTLED:
                 break
         return max((look for look in looks if look.reading.text == text), key=_MERIT).reading
@@ -106,7 +102,7 @@ class Recognizer:
         decoded = decode(frames, self._prior)
         places = [_place(frame, scaled) for frame in decoded.frames]
         reading = Reading(decoded.text, places, decoded.confidences, decoded.score, pose)
-        return _Look(lying, reading, frames, decoded, _place(numbers, scaled), inks, bands)
+        return _Look(frames, decoded, lying, reading, _place(numbers, scaled), inks, bands)
 
 
 def _lay(crop: Pixels, pose: Pose) -> Pixels:
@@ -122,13 +118,12 @@ def _in_doubt(look: _Look) -> bool:
     return look.decoded.margin < CLOSE or look.sureness < SURE or look.reading.merit < LOST
 
 
-def _other_poses(tallness: float, sure: bool) -> Iterator[Pose]:
-    if 0.9 < tallness <= TALL and not sure:  # two wide characters, one above the other
-        yield Pose(True)
-    if TALL < tallness < (1.75 if sure else 5):  # one narrow character, whose halves may be clear ones themselves
-        yield Pose(False)
-    if tallness > TALL and not sure:
-        yield from (Pose(False, 1), Pose(False, 3))
+def _other_poses(tallness: float, sure: bool) -> list[Pose]:
+    if sure:  # the halves of one narrow character may be clear ones themselves
+        return [Pose(False)] if TALL < tallness < 1.75 else []
+    if tallness <= TALL:  # two wide characters, one above the other
+        return [Pose(True)] if tallness > 0.9 else []
+    return [Pose(False, turns) for turns in ((0, 1, 3) if tallness < 5 else (1, 3))]
 
 
 def _other_views(first: _Look) -> Iterator[tuple[Pixels, float]]:

@@ -9,6 +9,7 @@ from stc.core.arrays import Box, Pixels
 from stc.core.fonts import EM, Face, Glyph
 from stc.effects.chance import Dice
 from stc.effects.compiled import compiled
+from stc.effects.strokes import reweigh
 from stc.synth.redesign import Redesign
 from stc.synth.typefaces import Typefaces
 from stc.text.scripts import is_han, is_wide, language_of, script_of
@@ -51,8 +52,8 @@ class Layout:
     redesign: Redesign | None = None
 
     @classmethod
-    def sample(cls, dice: Dice, typefaces: Typefaces, text: str, vertical: bool) -> "Layout":
-        """Lettering as on signs: tight or airy, often heavy, now and then uneven."""
+    def sample(cls, dice: Dice, typefaces: Typefaces, text: str, vertical: bool, redesign: float = 0) -> "Layout":
+        """Lettering as on signs: tight or airy, often heavy, now and then uneven. `redesign` is a chance."""
         faces = typefaces.choose(dice, text)
         han = language_of(text) == "zh"
         latin = "".join(filter(str.isascii, text))
@@ -76,7 +77,8 @@ class Layout:
             tracking = dice.uniform(-0.07, -0.02)
         if text.isascii() and faces[0].cursive:
             tracking, lifts = -0.7 * max(weight, 0) / EM, None
-        return cls(text, faces, vertical, tracking, weight, sizes, lifts)
+        design = Redesign.sample(dice) if han and redesign and dice.chance(redesign) else None
+        return cls(text, faces, vertical, tracking, weight, sizes, lifts, design)
 
     def apply(self, typefaces: Typefaces) -> Ink | None:
         """None if a glyph turns out to be blank."""
@@ -112,7 +114,7 @@ class Layout:
         mask = np.zeros((bottom + PAD, right + PAD), np.uint8)
         for x, y, bitmap in placed:
             _paste(mask, bitmap, x + dx, y + dy)
-        mask, more = _reweigh(mask, self.weight) if self.weight else (mask, 0)
+        mask, more = reweigh(mask, self.weight) if self.weight else (mask, 0)
         boxes: list[Box] = [(a + dx - more, b + dy - more, c + dx + more, d + dy + more) for a, b, c, d in edges]
         return Ink(mask, boxes, (PAD - more, PAD - more, right + more, bottom + more))
 
@@ -144,18 +146,3 @@ def _for_column(glyph: Glyph, character: str) -> Glyph:
         return Glyph(cv2.flip(glyph.bitmap, 0), glyph.left, round(-0.38 * EM - glyph.top - height), glyph.advance)
     advance = max(glyph.advance if script_of(character) == "zh" else 0.75 * EM, height + 0.12 * EM)
     return Glyph(cv2.transpose(glyph.bitmap), round((advance - height) / 2), -width // 2, advance)
-
-
-def _reweigh(mask: Pixels, weight: int) -> tuple[Pixels, int]:
-    """Thinner or thicker strokes, as far as none vanishes and no counter fills. Also how far the ink spread."""
-    ink = cv2.sumElems(mask)[0]
-    if weight < 0:
-        thin = cv2.erode(mask, np.ones((2, 2), np.uint8))
-        return thin if cv2.sumElems(thin)[0] > 0.68 * ink else mask, 0
-    for size in range(weight + 1, 1, -1):
-        kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE if size > 3 else cv2.MORPH_RECT, (size, size))
-        thick = cv2.dilate(mask, kernel)
-        # What eroding cannot take back is a gap between strokes that has closed.
-        if cv2.sumElems(cv2.erode(thick, kernel))[0] < 1.07 * ink:
-            return thick, size // 2
-    return mask, 0

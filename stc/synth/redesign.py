@@ -8,11 +8,11 @@ import numpy as np
 from stc.core.fonts import EM, Glyph
 from stc.core.images import remap
 from stc.effects.chance import Dice, noise
+from stc.effects.strokes import thicken
 
 _KNOTS = np.stack(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2), 2)  # x and y of the places where a glyph is moved
 _OPENING = np.sin(np.pi * _KNOTS)
 _ROOM = EM // 6
-_MOST_CLOSED = 1.12  # ink, once thickening has closed gaps between strokes, against the ink before
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +40,13 @@ class Redesign:
         """`place` in the line makes a repeated character come out differently."""
         bitmap = cv2.copyMakeBorder(glyph.bitmap, _ROOM, _ROOM, _ROOM, _ROOM, cv2.BORDER_CONSTANT)
         height, width = bitmap.shape
-        moves = self.unrest * noise(5, 10, self.seed + 77_777 * place).reshape(_KNOTS.shape) - _OPENING * self.spread
+        moves = self.unrest * noise(5, 10, self.seed, layer=place).reshape(_KNOTS.shape) - _OPENING * self.spread
         moves[..., 1] += self.rise * _KNOTS[..., 0] / 2
         moves *= min(*glyph.bitmap.shape, EM) / 2 + EM / 2  # less for 一, which is all one stroke
         grid = cv2.resize(moves.astype(np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
         grid += np.indices((width, height), np.float32).T
         bitmap = remap(bitmap, grid, cv2.BORDER_CONSTANT)
-        nib = np.ones(self.nib[::-1], np.uint8)
-        thick = cv2.dilate(bitmap, nib)
-        if cv2.sumElems(cv2.erode(thick, nib))[0] < _MOST_CLOSED * cv2.sumElems(bitmap)[0]:
+        if (thick := thicken(bitmap, np.ones(self.nib[::-1], np.uint8), 1.12)) is not None:
             bitmap = thick
         left, top, width, height = cv2.boundingRect(bitmap)
         ink = bitmap[top : top + height, left : left + width].copy()

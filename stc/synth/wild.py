@@ -19,7 +19,6 @@ from stc.effects.warp import View, Warp
 from stc.synth.engine import Engine, Stretch, SynthSettings, place
 from stc.synth.layout import Ink, Layout
 from stc.synth.phrases import Phrases, TextSettings
-from stc.synth.redesign import Redesign
 from stc.synth.samples import Crop
 from stc.synth.surface import Neighbours, Ornament, Surface
 from stc.text.scripts import language_of
@@ -68,9 +67,7 @@ class Wild(Engine[WildSettings, Crop]):
         language = self.phrases.language(dice)
         text = self.phrases.sample(dice, language)
         vertical = len(text) > 1 and dice.chance(self.settings.vertical * (1 if language == "zh" else 0.05))
-        layout = Layout.sample(dice, self.typefaces, text, vertical)
-        if language == "zh" and self.settings.redesign and dice.chance(self.settings.redesign):
-            layout.redesign = Redesign.sample(dice)
+        layout = Layout.sample(dice, self.typefaces, text, vertical, self.settings.redesign)
         ink = layout.apply(self.typefaces)
         return self._render(dice, layout, ink, self._sample_look(dice, index, layout, ink)) if ink else None
 

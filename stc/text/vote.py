@@ -2,6 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from statistics import fmean
 
 from stc.text.ctc import Decoded, Frame, blank_weights, lead
@@ -12,27 +15,32 @@ _UNLISTED = 0.001  # the chance of a character that is not among an inked frame'
 _FAINT = 1e-15  # an alignment this much less likely than the best is dropped, so that time grows only with length
 
 
+@dataclass(frozen=True, slots=True)
+class Ballot:
+    frames: list[Frame]
+    decoded: Decoded
+
+
 class Vote:
     def __init__(self, prior: Prior | None) -> None:
-        self._prior = prior
-        self._looks: list[tuple[list[Frame], Decoded]] = []
+        self._gain = cache(prior.gain) if prior else lambda _: 0.0
         self._scores: dict[str, list[float]] = defaultdict(list)  # of each text, by the looks counted so far
 
-    def add(self, frames: list[Frame], decoded: Decoded) -> None:
-        self._looks.append((frames, decoded))
+    def count(self, looks: Sequence[Ballot]) -> tuple[str, float]:
+        """The best supported of the looks' texts, and its margin over the rest and over their rivals.
 
-    def count(self) -> tuple[str, float]:
-        """The best supported of the looks' texts, and its margin over the rest and over their rivals."""
-        texts = [decoded.text for _, decoded in self._looks]
-        rivals = [decoded.rival for _, decoded in self._looks if decoded.rival]
-        support = {text: self._support(text) for text in dict.fromkeys(texts + rivals)}
+        The looks begin with those of the last count.
+        """
+        texts = [look.decoded.text for look in looks]
+        rivals = [look.decoded.rival for look in looks if look.decoded.rival]
+        support = {text: self._support(text, looks) for text in dict.fromkeys(texts + rivals)}
         best = max(texts, key=lambda text: (bool(text), support[text]))
         return best, lead(best, support)[1]
 
-    def _support(self, text: str) -> float:
+    def _support(self, text: str, looks: Sequence[Ballot]) -> float:
         scores = self._scores[text]
-        scores += [likelihood(frames, text) for frames, _ in self._looks[len(scores) :]]
-        return fmean(scores) + (PRIOR_WEIGHT * self._prior.gain(text) if self._prior else 0)
+        scores += [likelihood(look.frames, text) for look in looks[len(scores) :]]
+        return fmean(scores) + PRIOR_WEIGHT * self._gain(text)
 
 
 def likelihood(frames: list[Frame], text: str) -> float:

@@ -13,7 +13,7 @@ from stc.text.ctc import Frame, decode
 from stc.text.folding import folded_match, tokens
 from stc.text.ngrams import Ngrams, count_ngrams
 from stc.text.prior import KNOWN_WORD, Prior
-from stc.text.vote import Vote, likelihood
+from stc.text.vote import Ballot, Vote, likelihood
 
 
 def frames(*choices):
@@ -93,10 +93,7 @@ def test_a_long_line_does_not_underflow():
 def vote(looks):
     """Counted after each look, as the recogniser does."""
     held = Vote(None)
-    for seen, decoded in looks:
-        held.add(seen, decoded)
-        result = held.count()
-    return result
+    return [held.count([Ballot(*look) for look in looks[: n + 1]]) for n in range(len(looks))][-1]
 
 
 def test_the_text_that_both_looks_allow_beats_the_surest():
