@@ -32,7 +32,7 @@ class Run(NamedTuple):
     synth: str = "nine-step"
     augment: bool = False
     real_validation: bool = True
-    init: "Run | None" = None
+    init: Run | None = None
 
 
 def rendered(simple: int, wild: int) -> Run:

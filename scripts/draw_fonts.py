@@ -39,7 +39,7 @@ class Strokes:
     owners: Array  # the stroke of each point of `edges`
 
     @classmethod
-    def read(cls, path: Path) -> "Strokes":
+    def read(cls, path: Path) -> Strokes:
         def place(numbers: object) -> Array:
             x, y = np.array(numbers, float).reshape(-1, 2).T
             return (x - 512 + 1j * (388 - y)) / 1024
@@ -69,7 +69,7 @@ class Hand:
     bleed: float  # pixels
 
     @classmethod
-    def sample(cls, dice: Dice, brush: bool) -> "Hand":
+    def sample(cls, dice: Dice, brush: bool) -> Hand:
         running = dice.chance(0.6 if brush else 0.25)
         return cls(
             brush,

@@ -24,7 +24,7 @@ def build_lexicon(
     fonts: Paths = (),
 ) -> Lexicon:
     """Clean words with their counts, in the order found. What was dropped is logged."""
-    require_choice("treatment of Simplified words", simplified, get_args(Simplified))
+    require_choice("treatment of Simplified words", simplified, get_args(Simplified.__value__))
     if min_length > max_length:
         raise UsageError("--min-length is above --max-length")
     drawable = None

@@ -20,7 +20,7 @@ FormatOption = Annotated[Listing, Option(case_sensitive=False, help="JSON is one
 Sheet = Annotated[Path | None, Option("--sheet", "--specimen", help="Also draw a specimen sheet, as a new PNG file.")]
 
 
-def _open(paths: list[Path], sheet: Path | None, format: Listing) -> "list[Face]":
+def _open(paths: list[Path], sheet: Path | None, format: Listing) -> list[Face]:
     from stc.core.files import require_new, starter, write_atomically
     from stc.core.fonts import open_faces
     from stc.core.sheets import png

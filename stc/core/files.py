@@ -13,11 +13,11 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import BinaryIO, TextIO, TypeAlias
+from typing import BinaryIO, TextIO
 
 from stc.core.errors import StcError, UsageError
 
-Paths: TypeAlias = str | Path | Iterable[str | Path]
+type Paths = str | Path | Iterable[str | Path]
 
 _PACKAGE = Path(__file__).parent.parent
 PARTIAL = ".partial"

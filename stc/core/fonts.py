@@ -99,7 +99,7 @@ class Face:
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in self.__dict__.items() if not key.startswith("_")}
 
-    def instances(self) -> list["Face"]:
+    def instances(self) -> list[Face]:
         """Each named weight of a variable font; otherwise the face itself."""
         faces = [copy(self) for _ in self.variations]
         for face, (style, coordinates) in zip(faces, self.variations.items(), strict=True):
@@ -134,7 +134,7 @@ class Face:
         try:
             advance = self._font.getlength(character)
             mask, (left, top) = self._font.getmask2(character, "L", anchor="ls")
-        except (OSError, Image.DecompressionBombError):  # a damaged outline
+        except OSError, Image.DecompressionBombError:  # a damaged outline
             return None
         if character == " ":
             return Glyph(np.zeros((0, 0), np.uint8), 0, 0, min(max(advance, 0.25 * EM), 0.5 * EM))

@@ -5,7 +5,6 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -15,7 +14,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from stc.core.arrays import Array, Pixels
 from stc.core.errors import StcError
 
-ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Pixels
+type ImageSource = str | os.PathLike[str] | bytes | Image.Image | Pixels
 
 MAX_PIXELS = 256_000_000
 SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".gif", ".tif", ".tiff"})

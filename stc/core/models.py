@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from safetensors import SafetensorError, safe_open
 
@@ -15,7 +15,7 @@ PRIOR_FILE = "prior.npz"
 
 TPS, SPOTTER = "tps-resnet-bilstm-ctc", "octave-spotter"
 
-PartName: TypeAlias = Literal["recognizer", "detector", "spotter"]
+type PartName = Literal["recognizer", "detector", "spotter"]
 PARTS: dict[str, PartName] = {"recognizer": "recognizer", "detector": "detector", TPS: "recognizer", SPOTTER: "spotter"}
 
 
@@ -30,7 +30,7 @@ class Description:
     training: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, fields: object, origin: Path) -> "Description":
+    def parse(cls, fields: object, origin: Path) -> Description:
         kinds = {"architecture": str, "network": dict, "preprocessing": dict, "charset": str, "training": dict}
         if not isinstance(fields, dict) or {key: type(value) for key, value in fields.items()} != kinds:
             raise StcError(f"{origin}: its header does not describe an stc model")

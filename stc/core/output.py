@@ -3,9 +3,6 @@
 import re
 from collections.abc import Collection, Iterable
 from itertools import islice
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -25,7 +22,7 @@ def cell(text: str) -> str:
     return "'" * text.lstrip().startswith(("=", "+", "-", "@", '"')) + printable(text)
 
 
-def progress(images: Iterable[T], total: int | None = None) -> Iterable[T]:
+def progress[T](images: Iterable[T], total: int | None = None) -> Iterable[T]:
     """With a bar, on a terminal and after a second."""
     from tqdm import tqdm
 

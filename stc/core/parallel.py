@@ -4,21 +4,21 @@ import logging
 import os
 import re
 import signal
+import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from logging.handlers import BufferingHandler
-from multiprocessing import parent_process
-from typing import Any, NamedTuple, TypeVar
+from multiprocessing import get_context, parent_process
+from typing import Any, NamedTuple
 
 import cv2
 
 from stc.core.errors import StcError, UsageError
 
-T = TypeVar("T")
-R = TypeVar("R")
+# Forked workers share the fonts and words already loaded, and don't run the caller's script again.
+WORKERS = get_context("fork" if sys.platform == "linux" else "spawn")
 
 
 class Shard(NamedTuple):
@@ -26,7 +26,7 @@ class Shard(NamedTuple):
     total: int = 1
 
     @classmethod
-    def parse(cls, text: str | None) -> "Shard":
+    def parse(cls, text: str | None) -> Shard:
         """`I/N`, counted from 0. With no text, the rank that torchrun gave this process."""
         if text is None and "TORCHELASTIC_RUN_ID" in os.environ:
             text = f"{os.environ['RANK']}/{os.environ['WORLD_SIZE']}"
@@ -41,41 +41,26 @@ class Shard(NamedTuple):
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def map_ahead(pool: Executor, function: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
-    """Results in order. Unlike `pool.map`, it starts only `ahead` items early, so memory stays flat."""
-    pending: deque[Future[R]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
-
-
-def map_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+def map_threads[T, R](function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
     if threads == 1:
         yield from map(function, items)
         return
     with ThreadPoolExecutor(threads) as pool:
-        yield from map_ahead(pool, function, items, 4 * threads)
+        yield from pool.map(function, items, buffersize=4 * threads)
 
 
-def map_processes(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
+def map_processes[T, R](function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
     """The function is sent to each worker once. What the workers log is logged here, each message once."""
     if workers <= 1:
         yield from map(function, items)
         return
     told: set[tuple[int, str]] = set()
     try:
-        with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(function,)) as pool:
-            for result, messages in map_ahead(pool, _work, items, 3 * workers):
+        with ProcessPoolExecutor(workers, WORKERS, initializer=_start_worker, initargs=(function,)) as pool:
+            for result, messages in pool.map(_work, items, buffersize=3 * workers):
                 for message in sorted(messages - told):
                     logging.getLogger("stc").log(message[0], "%s", message[1])
                 told |= messages

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import tomli_w
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
@@ -15,7 +15,6 @@ RECIPE_FILE = "recipe.toml"
 _BUILT_IN = Path(__file__).parent.parent / "recipes"
 
 Table = dict[str, Any]
-T = TypeVar("T", bound="Settings")
 
 
 def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
@@ -103,7 +102,7 @@ def parse_overrides(assignments: Sequence[str]) -> Table:
             raise UsageError(f"--set takes KEY=VALUE, not {assignment!r}")
         try:
             overrides[key.strip()] = tomllib.loads(f"value = {value}")["value"]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             overrides[key.strip()] = value
     return overrides
 
@@ -119,7 +118,7 @@ def plain_overrides(settings: Mapping[str, Any]) -> Table:
     return {key: plain(key, value) for key, value in settings.items()}
 
 
-def validate(kind: type[T], table: Table) -> T:
+def validate[T: "Settings"](kind: type[T], table: Table) -> T:
     try:
         return kind.model_validate(table)
     except ValidationError as error:

@@ -28,7 +28,7 @@ class _Row(NamedTuple):
     fields: list[re.Match[str]]  # the numbers that it starts with
 
     @classmethod
-    def of(cls, number: int, line: str) -> "_Row":
+    def of(cls, number: int, line: str) -> _Row:
         delimiter = re.match(rf"{_NUMBER} *([,;\t])", line)
         field, fields, position = _FIELDS[delimiter[2] if delimiter else " "], [], 0
         while match := field.match(line, position):
@@ -55,7 +55,7 @@ class _Form(NamedTuple):
     texts: bool
 
     @classmethod
-    def of(cls, rows: Sequence[_Row], polygons: bool) -> "_Form":
+    def of(cls, rows: Sequence[_Row], polygons: bool) -> _Form:
         pairs = [len(row.fields) // 2 for row in rows if row.fields]
         texts = any(row.worded or len(row.fields) % 2 for row in rows if row.fields)
         if not polygons and pairs.count(2) > len(pairs) / 2:

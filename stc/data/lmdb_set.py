@@ -111,7 +111,7 @@ class Database(Sequence[LabelledCrop]):
         label = self._get(b"label-%09d" % number)
         try:
             text = label.decode()  # type: ignore[union-attr]
-        except (AttributeError, UnicodeError):
+        except AttributeError, UnicodeError:
             raise StcError(f"{self.labels}: label-{number:09d} is missing, or is not UTF-8") from None
         if len(text) > MAX_TEXT:
             raise StcError(f"{self.labels}: label-{number:09d} {TOO_LONG}")

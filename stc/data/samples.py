@@ -110,7 +110,7 @@ class Fault(NamedTuple):
     reason: str
 
     @classmethod
-    def invalid(cls, origin: str, error: ValidationError, form: str) -> "Fault":
+    def invalid(cls, origin: str, error: ValidationError, form: str) -> Fault:
         first = error.errors()[0]
         return cls(origin, f"{'.'.join(map(str, first['loc'])) or 'JSON'}: {first['msg']}. {form}")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from stc.core.errors import StcError
 from stc.data import crop_list, icdar, labelme, lmdb_set, paddle, photo_set, synth_text, total_text
@@ -12,8 +12,8 @@ from stc.data.pairing import Gallery, Paired, in_split, split_of
 from stc.data.samples import MAX_TEXT, TOO_LONG, Fault, LabelledCrop, LabelledPhoto, LabelledSet, Listed
 from stc.data.trees import Folder, Tree, open_tree
 
-Split: TypeAlias = Literal["train", "test"]
-Item: TypeAlias = LabelledCrop | LabelledPhoto | Fault
+type Split = Literal["train", "test"]
+type Item = LabelledCrop | LabelledPhoto | Fault
 
 _OWN = (crop_list.LABELS, photo_set.LABELS)
 _LISTS = re.compile(r"(.*/)?((train|test)_labels\.txt|gt\.mat|gt\.txt|label\.txt|labels\.(tsv|jsonl|csv|txt))", re.I)

@@ -16,7 +16,7 @@ def read(source: Listed) -> Iterator[LabelledPhoto | Fault]:
             # Corners are 2 x 4 x N, without the last axis for one word. A text holds several words, or lines.
             polygons = np.asarray(corners, float).reshape(2, 4, -1).T
             words = [Word(*pair) for pair in zip(" ".join(np.ravel(texts)).split(), polygons, strict=True)]
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             yield Fault(f"{source.labels}:{number}", "this image's boxes and words differ in number")
             continue
         yield LabelledPhoto(clean_name("".join(np.ravel(name))), source, number, words)

@@ -34,7 +34,7 @@ class Camera:
     quality: int  # 0 for no JPEG
 
     @classmethod
-    def sample(cls, dice: Dice, settings: CameraSettings, least_scale: float, contrast: float) -> "Camera":
+    def sample(cls, dice: Dice, settings: CameraSettings, least_scale: float, contrast: float) -> Camera:
         """Faults that leave text readable, if it can bear shrinking by `least_scale` and has this grey contrast."""
         least_scale = min(least_scale, 1)
         scale = dice.log_uniform(least_scale, 1) if dice.chance(settings.low_resolution) else 1

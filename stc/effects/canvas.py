@@ -21,25 +21,25 @@ class Colour(NamedTuple):
     blue: float = 0
 
     @classmethod
-    def sample(cls, dice: Dice, grey: float) -> "Colour":
+    def sample(cls, dice: Dice, grey: float) -> Colour:
         vivid = 0.15 if dice.chance(0.4) else 2.0
         red, blue = dice.uniform(-255, 255), dice.uniform(-255, 255)
         amount = _room(grey, red, blue) * min(1, vivid * dice.random())
         return cls(grey, red * amount, blue * amount)
 
     @classmethod
-    def of(cls, red: float, green: float, blue: float) -> "Colour":
+    def of(cls, red: float, green: float, blue: float) -> Colour:
         grey = 0.299 * red + 0.587 * green + 0.114 * blue
         return cls(grey, red - grey, blue - grey)
 
-    def lit_like(self, surface: "Colour") -> "Colour":
+    def lit_like(self, surface: Colour) -> Colour:
         """The same grey, with some of a surface's tint, as if one light fell on both."""
         red, blue = 0.7 * self.red + 0.4 * surface.red, 0.7 * self.blue + 0.4 * surface.blue
         amount = min(1, _room(self.grey, red, blue))
         return Colour(self.grey, red * amount, blue * amount)
 
     @classmethod
-    def against(cls, dice: Dice, grey: float, contrast: float) -> "Colour":
+    def against(cls, dice: Dice, grey: float, contrast: float) -> Colour:
         """A colour at least `contrast` (up to 127) lighter or darker than `grey`."""
         darker, lighter = max(grey - contrast, 0), max(255 - grey - contrast, 0)
         offset = dice.random() * (darker + lighter)

@@ -6,20 +6,18 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate
 from random import Random
-from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
 
 from stc.core.arrays import Array
 
-T = TypeVar("T")
 _TILE = 512
 
 
 class Dice(Random):
     @classmethod
-    def of(cls, seed: int, index: int) -> "Dice":
+    def of(cls, seed: int, index: int) -> Dice:
         return cls((abs(seed) << 65) | ((seed < 0) << 64) | index)
 
     def chance(self, probability: float) -> bool:
@@ -29,7 +27,7 @@ class Dice(Random):
         """As `randint`, in a third of the time."""
         return low + int(self.random() * (high - low + 1))
 
-    def pick(self, items: Sequence[T]) -> T:
+    def pick[T](self, items: Sequence[T]) -> T:
         """As `choice`, in a third of the time."""
         return items[int(self.random() * len(items))]
 
@@ -41,7 +39,7 @@ class Dice(Random):
         return self.uniform(-limit, limit) * self.random()
 
 
-class Weighted(Generic[T]):
+class Weighted[T]:
     """Items to draw in proportion to their weights."""
 
     def __init__(self, pairs: Iterable[tuple[T, float]]) -> None:

@@ -4,7 +4,7 @@ The first paper applies them without their learned agent, and so does this.
 """
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from stc.core.arrays import Array, Pixels
 from stc.core.images import remap, resize
 from stc.effects.chance import Dice
 
-Kind: TypeAlias = Literal["distort", "stretch", "perspective"]
+type Kind = Literal["distort", "stretch", "perspective"]
 
 COUNTS: dict[Kind, int] = {"distort": 24, "stretch": 24, "perspective": 6}  # at each scale (section IV.B)
 SCALES = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3)  # the paper says only that there are seven
@@ -31,7 +31,7 @@ class Deformation:
     targets: Array
 
     @classmethod
-    def sample(cls, dice: Dice, shape: tuple[int, ...], scale: float, kind: Kind) -> "Deformation":
+    def sample(cls, dice: Dice, shape: tuple[int, ...], scale: float, kind: Kind) -> Deformation:
         thickness, length = sorted(max(2, round(side * scale)) for side in shape[:2])
         segments = 1 if kind == "perspective" else min(max(2, round(length / thickness)), 64)
         cut = length / segments

@@ -45,7 +45,7 @@ class Paint:
     dots: float = 0  # pitch
 
     @classmethod
-    def sample(cls, dice: Dice, settings: PaintSettings, ground: float, least_contrast: float) -> "Paint":
+    def sample(cls, dice: Dice, settings: PaintSettings, ground: float, least_contrast: float) -> Paint:
         """Paint that can be read on a ground of this grey."""
         if settings.relief and dice.chance(settings.relief):
             return dice.pick((cls._carved, cls._mounted, cls._mounted))(dice, ground, least_contrast)
@@ -83,7 +83,7 @@ class Paint:
         )
 
     @classmethod
-    def _carved(cls, dice: Dice, ground: float, least_contrast: float) -> "Paint":
+    def _carved(cls, dice: Dice, ground: float, least_contrast: float) -> Paint:
         """Letters close to the ground's own grey, lit on one side and shaded on the other."""
         turn, depth = dice.uniform(0, 2 * math.pi), dice.uniform(0.04, 0.08)
         x, y, step = depth * math.cos(turn), depth * math.sin(turn), least_contrast + dice.uniform(35, 100)
@@ -94,7 +94,7 @@ class Paint:
         return cls(fill, least_contrast, shadows=(Shadow(-x / 2, -y / 2, lit, True), Shadow(x, y, shaded, True)))
 
     @classmethod
-    def _mounted(cls, dice: Dice, ground: float, least_contrast: float) -> "Paint":
+    def _mounted(cls, dice: Dice, ground: float, least_contrast: float) -> Paint:
         """Letters that stand off a wall, with deep sides or a long, dark shadow."""
         fill, turn = Colour.against(dice, ground, least_contrast), dice.uniform(0, 2 * math.pi)
         depth, step = dice.uniform(0.05, 0.15), abs(fill.grey - ground)
@@ -102,7 +102,7 @@ class Paint:
         shadow = Shadow(depth * math.cos(turn), depth * math.sin(turn), shade, dice.chance(0.5))
         return cls(fill, 0.8 * step, shadows=(shadow,))
 
-    def suited_to(self, surface: Colour) -> "Paint":
+    def suited_to(self, surface: Colour) -> Paint:
         outlines = tuple((radius, colour.lit_like(surface)) for radius, colour in self.outlines)
         return replace(self, fill=self.fill.lit_like(surface), outlines=outlines)
 

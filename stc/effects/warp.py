@@ -32,7 +32,7 @@ class Warp(NamedTuple):
     angle: float = 0.0  # clockwise
 
     @classmethod
-    def sample(cls, dice: Dice, width: float, height: float, stretch: float = 1, strength: float = 1) -> "Warp":
+    def sample(cls, dice: Dice, width: float, height: float, stretch: float = 1, strength: float = 1) -> Warp:
         """What is left after a detector has straightened a line: less tilt and curve the longer it is."""
         length = max(width * stretch, height)
         slack = strength * height / length
@@ -46,7 +46,7 @@ class Warp(NamedTuple):
         )
 
     @classmethod
-    def askew(cls, dice: Dice, width: float, height: float, stretch: float) -> "Warp":
+    def askew(cls, dice: Dice, width: float, height: float, stretch: float) -> Warp:
         """A word that nothing has straightened: on an arc, which is mostly an arch, or steeply tilted."""
         length = max(width * stretch, height)
         turn = min(dice.uniform(0.5, 2.0), 0.7 * length / height) if dice.chance(0.65) else 0

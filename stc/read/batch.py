@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from stc.core.files import write_atomically
 from stc.core.images import ImageError, ImageSource, load_pages, name_of
 from stc.core.page import Page
-from stc.core.parallel import R, T, map_processes, map_threads
+from stc.core.parallel import map_processes, map_threads
 from stc.read.drawing import draw_page
 from stc.read.reader import Reader
 
-Result: TypeAlias = Page | ImageError
+type Result = Page | ImageError
 
 _CROPS_PER_PHOTO = 32  # that take about as long
 _WORTH_A_PROCESS = 6  # photos; for fewer, a thread is done before a process has loaded the models
@@ -48,7 +48,7 @@ class Batch:
         return results
 
 
-def share_out(read: Callable[[T], R], images: Sequence[T], device: str, crop: bool, workers: int) -> Iterator[R]:
+def share_out[T, R](read: Callable[[T], R], images: Sequence[T], device: str, crop: bool, workers: int) -> Iterator[R]:
     """`map`, on the threads or processes that suit so many images. A process is sent only the numbers of its own."""
     size = _CROPS_PER_PHOTO if crop else 1
     if device != "cpu":
@@ -60,7 +60,7 @@ def share_out(read: Callable[[T], R], images: Sequence[T], device: str, crop: bo
     return chain.from_iterable(map_processes(partial(_read_chunk, read, images), chunks, workers))
 
 
-def _read_chunk(read: Callable[[T], R], images: Sequence[T], numbers: range) -> list[R]:
+def _read_chunk[T, R](read: Callable[[T], R], images: Sequence[T], numbers: range) -> list[R]:
     return [read(images[number]) for number in numbers]
 
 

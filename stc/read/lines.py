@@ -27,7 +27,7 @@ class Run:
     words: list[Word]
 
     @classmethod
-    def of(cls, polygon: Polygon, reading: Reading) -> "Run":
+    def of(cls, polygon: Polygon, reading: Reading) -> Run:
         vertical, turns = reading.pose
         if reading.pose.runs_down:
             polygon = polygon if len(polygon) == 4 else enclosing_quad(polygon)

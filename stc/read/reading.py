@@ -15,7 +15,7 @@ class Pose(NamedTuple):
     turns: int = 0  # quarter turns anticlockwise that set the crop upright
 
     @classmethod
-    def of(cls, crop: Pixels) -> "Pose":
+    def of(cls, crop: Pixels) -> Pose:
         """The likeliest, from its shape."""
         return cls(vertical=crop.shape[0] > TALL * crop.shape[1])
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -28,7 +27,6 @@ _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
 _MERIT = attrgetter("reading.merit")
 _SURENESS = attrgetter("sureness")
-_Numbers = TypeVar("_Numbers", float, Array)
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +108,7 @@ def _lay(crop: Pixels, pose: Pose) -> Pixels:
     return cv2.transpose(upright) if pose.vertical else upright
 
 
-def _place(frame: _Numbers, scaled: Pixels) -> _Numbers:
+def _place[Numbers: (float, Array)](frame: Numbers, scaled: Pixels) -> Numbers:
     return ((frame + 0.5) * FRAME - EDGE) / scaled.shape[1]
 
 

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Callable
 from ctypes.util import find_library
 from functools import cache, partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from stc.core.arrays import Array
 from stc.core.errors import StcError, require_choice
 from stc.core.models import Part
 
-Runtime: TypeAlias = Callable[[dict[str, Array]], list[Array]]
+type Runtime = Callable[[dict[str, Array]], list[Array]]
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 

@@ -59,7 +59,7 @@ class TextWriter:
                             raise ValueError
                         start, last = start if name == last else size, name
                         failures[name], size = failed, size + len(row)
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 raise UsageError(
                     f"{path} is not this job's output: its inputs or --format differ. Choose another --out."
                 ) from None

@@ -10,7 +10,7 @@ class Counts:
     truth: int = 0
     surplus: float = 0  # DetEval credits precision with this much more, for splits and merges
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(
             self.matches + other.matches,
             self.predictions + other.predictions,

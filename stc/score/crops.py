@@ -28,7 +28,7 @@ class _Ratio:
         self.n, self.a, self.b = self.n + 1, self.a + a, self.b + b
         self.aa, self.ab, self.bb = self.aa + a * a, self.ab + a * b, self.bb + b * b
 
-    def merge(self, other: "_Ratio") -> None:
+    def merge(self, other: _Ratio) -> None:
         for field in fields(self):
             setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))
 
@@ -70,7 +70,7 @@ class CropScore:
         self._distance.add(distance, 1)
         return distance + (not folded)
 
-    def merge(self, other: "CropScore") -> None:
+    def merge(self, other: CropScore) -> None:
         self.count += other.count
         self._exact += other._exact
         self._folded += other._folded

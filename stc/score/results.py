@@ -5,7 +5,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from stc.core.errors import StcError
 from stc.core.output import some
@@ -24,7 +24,6 @@ PROTOCOLS: dict[str, Callable[[Overlaps], Counts]] = {
     "total-text": TOTAL_TEXT,
 }
 
-S = TypeVar("S", bound=Sample)
 log = logging.getLogger(__name__)
 
 
@@ -73,7 +72,7 @@ def score_photos(
     return Result(name, {key: counts.to_json() for key, counts in totals.items()} | about, texts, errors, found)
 
 
-def pair_predictions(truth: Sequence[Sample], predictions: Sequence[S], shown: str) -> list[S | None]:
+def pair_predictions[S: Sample](truth: Sequence[Sample], predictions: Sequence[S], shown: str) -> list[S | None]:
     """The prediction for each sample, by stem. Whatever pairs with nothing is reported."""
     names = list(dict.fromkeys(sample.name for sample in truth))
     if len(names) == len(truth) and names == [prediction.name for prediction in predictions]:

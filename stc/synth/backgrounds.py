@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from random import Random
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import cv2
 
@@ -16,7 +16,7 @@ from stc.core.files import find_files, locate, starter
 from stc.core.images import SUFFIXES, ImageError, load_image, resize
 from stc.effects.chance import Dice
 
-Kind: TypeAlias = Literal["simple", "wild"]
+type Kind = Literal["simple", "wild"]
 
 _LONGEST_SIDE = 1024
 _WINDOW = 128  # pictures in use at a time. The window slides with the index, so that a large folder is seldom decoded

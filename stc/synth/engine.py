@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
 from itertools import filterfalse
 from pathlib import Path
-from typing import Annotated, Generic, Self, TypeVar
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -57,12 +57,7 @@ class SynthSettings(Settings):
         return self
 
 
-S = TypeVar("S", bound=SynthSettings)
-T = TypeVar("T")
-Sample = TypeVar("Sample", Crop, Scene)
-
-
-class Engine(ABC, Generic[S, Sample]):
+class Engine[S: SynthSettings, Sample: (Crop, Scene)](ABC):
     def __init__(self, settings: S, charset: str | None = None) -> None:
         """Only characters of `charset` are drawn, or of the recipe's own, if there is one."""
         self.settings = settings
@@ -89,7 +84,7 @@ class Engine(ABC, Generic[S, Sample]):
     def __getitem__(self, index: int) -> Sample:
         return self.persist(self.attempt, index)
 
-    def persist(self, attempt: Callable[[Dice, int], T | None], index: int) -> T:
+    def persist[T](self, attempt: Callable[[Dice, int], T | None], index: int) -> T:
         dice = Dice.of(self.settings.seed, index)
         for _ in range(_TRIES):
             try:

@@ -68,7 +68,7 @@ class Job:
         engine = self._synthesizer.engine
         samples = [engine[index] for index in indices]
         files = [encode(sample, engine.settings.jpeg_quality) for sample in samples]
-        return list(map(self._output.store, indices, samples, files))
+        return list(map(self._output.store, indices, samples, files, strict=True))
 
     def _write_dictionary(self) -> None:
         characters = self._synthesizer.engine.charset or sorted({c for text in self._output.texts() for c in text})

@@ -52,7 +52,7 @@ class Layout:
     redesign: Redesign | None = None
 
     @classmethod
-    def sample(cls, dice: Dice, typefaces: Typefaces, text: str, vertical: bool, redesign: float = 0) -> "Layout":
+    def sample(cls, dice: Dice, typefaces: Typefaces, text: str, vertical: bool, redesign: float = 0) -> Layout:
         """Lettering as on signs: tight or airy, often heavy, now and then uneven. `redesign` is a chance."""
         faces = typefaces.choose(dice, text)
         han = language_of(text) == "zh"

@@ -26,7 +26,7 @@ class Redesign:
     seed: int
 
     @classmethod
-    def sample(cls, dice: Dice) -> "Redesign":
+    def sample(cls, dice: Dice) -> Redesign:
         spread, width = dice.uniform(-0.04, 0.07), dice.between(2, 4)
         return cls(
             dice.uniform(0.01, 0.032),

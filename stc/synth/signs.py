@@ -36,7 +36,7 @@ class Sign:
     @classmethod
     def sample(
         cls, dice: Dice, kind: str, phrases: Phrases, typefaces: Typefaces, stretch: tuple[float, float]
-    ) -> "Sign":
+    ) -> Sign:
         language = phrases.language(dice)
         vertical = kind == "columns" and language == "zh"
         count = {"word": 1, "print": dice.randint(3, 7)}.get(kind, dice.randint(1, 3))

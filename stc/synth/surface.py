@@ -58,7 +58,7 @@ class Neighbours:
     after: int
 
     @classmethod
-    def sample(cls, dice: Dice) -> "Neighbours":
+    def sample(cls, dice: Dice) -> Neighbours:
         above, below = ((dice.between(3, 14), dice.random()) if dice.chance(0.5) else None for _ in range(2))
         before, after = (dice.between(5, 16) if dice.chance(0.3) else 0 for _ in range(2))
         return cls(above, below, before, after)
@@ -102,7 +102,7 @@ class Ornament:
     shade: float  # of the text's contrast
 
     @classmethod
-    def sample(cls, dice: Dice, han: bool) -> "Ornament":
+    def sample(cls, dice: Dice, han: bool) -> Ornament:
         shape = dice.pick(("edge", "edge", "edge", "rule", "frame", "wire", "discs" if han else "edge"))
         shade = dice.uniform(-0.8, 0.45) if shape == "discs" else dice.uniform(-1, 1)
         return cls(shape, dice.between(2, 10), dice.between(1, 4), dice.random(), shade)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from opencc import OpenCC
 
@@ -14,7 +14,7 @@ from stc.text.charset import HAN_VARIANTS, big5
 from stc.text.lexicon import MAX_WORD_LENGTH, Lexicon
 from stc.text.scripts import LANGUAGES, Language, is_han, script_of
 
-Simplified: TypeAlias = Literal["drop", "convert", "keep"]
+type Simplified = Literal["drop", "convert", "keep"]
 
 _MISSING_GLYPH = re.compile(r"&[^&;]+\.(gif|png|jpg);?|\{\[[0-9a-f]+\]\}|[\ue000-\uf8ff\ufffd]", re.I)
 _READING = re.compile(r"(?<=[^\x00-\x7f])[(（][^()（）]*[)）]$")  # moedict tells homographs apart this way

@@ -6,13 +6,12 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeAlias
 
 from stc.core.errors import StcError
 from stc.core.files import find_files, locate, read_lines, reading, report_header, starter
 
-Lexicon: TypeAlias = dict[str, float]  # word -> count, in file order
-Lines: TypeAlias = list[tuple[int, str]]
+type Lexicon = dict[str, float]  # word -> count, in file order
+type Lines = list[tuple[int, str]]
 
 MAX_WORD_LENGTH = 200
 HEAD = 20  # rows from which a file's layout is told

@@ -71,7 +71,7 @@ class Ngrams:
         return buffer.getvalue()
 
     @classmethod
-    def read(cls, path: Path) -> "Ngrams":
+    def read(cls, path: Path) -> Ngrams:
         try:
             with np.load(path, allow_pickle=False) as arrays:
                 if sum(member.file_size for member in arrays.zip.infolist()) > 100 * _MOST:

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from stc.core.errors import UsageError
 
-Language: TypeAlias = Literal["zh", "am", "en"]  # each stands for its script: Han, Ethiopic, Latin
+type Language = Literal["zh", "am", "en"]  # each stands for its script: Han, Ethiopic, Latin
 LANGUAGES: tuple[Language, ...] = ("zh", "am", "en")
 
 WORD = re.compile(r"[^\s፡]+፡*|፡+")  # ends at a space, or with the Ethiopic word separator

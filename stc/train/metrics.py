@@ -31,7 +31,7 @@ class Metrics:
         try:
             records = [{"network": network} | json.loads(line) for _, line in read_lines(path)] if path.exists() else []
             self._records = [r for r in records if r["network"] != network or (step and r["step"] <= step)]
-        except (ValueError, TypeError, KeyError):
+        except ValueError, TypeError, KeyError:
             raise StcError(f"{path} is damaged. Delete it to go on without the earlier figures.") from None
 
     def add(self, position: Position, losses: list[float], scores: dict[str, Figures]) -> None:

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -26,9 +25,6 @@ class PaperSettings(TrainSettings):
     synth: NineStepSettings
 
 
-S = TypeVar("S", bound=PaperSettings)
-
-
 class PaperCrops:
     def __init__(self, settings: PaperSettings, engine: NineStep | None, real: RealCrops) -> None:
         self._settings, self._engine, self._real = settings, engine, real
@@ -45,7 +41,7 @@ class PaperCrops:
         return replace(crop, image=deform(dice, crop.image)) if dice.chance(self._settings.augment) else crop
 
 
-class PaperTask(Task[S]):
+class PaperTask[S: PaperSettings](Task[S]):
     """The network learns the characters of the labels and the lexicon."""
 
     measures = ("accuracy",)

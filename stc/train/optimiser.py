@@ -1,6 +1,6 @@
 """A recipe's optimiser under its schedule: AdaDelta, Adam, or Muon for hidden kernels and AdamW for the rest."""
 
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ from stc.core.errors import StcError
 from stc.train.muon import Muon
 from stc.train.settings import OptimiserSettings
 
-Paces: TypeAlias = list[tuple[Tensor, float]]  # weights, with how many times the usual distance they move in a step
+type Paces = list[tuple[Tensor, float]]  # weights, with how many times the usual distance they move in a step
 
 
 def _matrix(kernel: Tensor) -> Tensor:

@@ -41,7 +41,7 @@ class RealCrop:
     border: float  # pixels of surroundings on each side
 
     @classmethod
-    def of(cls, image: Pixels, text: str, border: float = 0) -> "RealCrop":
+    def of(cls, image: Pixels, text: str, border: float = 0) -> RealCrop:
         height, width = (side - 2 * border for side in image.shape)
         vertical = len(text) > 1 and height > width * (1.2 if language_of(text) == "zh" else 2)
         scale = min(1, 1.25 * HEIGHT / max(1, width if vertical else height))

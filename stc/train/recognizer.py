@@ -31,7 +31,7 @@ from stc.train.real_crops import RealCrops, crop_checks, score_readings
 from stc.train.recognizer_loss import band_loss, recognizer_loss
 from stc.train.settings import Batched, TrainSettings
 from stc.train.strips import MOST_FRAMES, Strips, lay_flat
-from stc.train.task import UNSEEN, Batch, Figures, S, Task
+from stc.train.task import UNSEEN, Batch, Figures, Task
 from stc.train.wild_crops import WildCrops
 
 
@@ -48,7 +48,7 @@ class NineStepRecognizerSettings(PaperSettings):
     network: RecognizerShape
 
 
-class _StripsTask(Task[S]):
+class _StripsTask[S: TrainSettings](Task[S]):
     net: RecognizerNet
     batches: Strips
 

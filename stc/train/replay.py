@@ -4,11 +4,10 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
-from typing import TypeAlias
 
 from stc.train.task import Batch
 
-Numbered: TypeAlias = tuple[int, Batch]
+type Numbered = tuple[int, Batch]
 
 
 class Replay:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -17,8 +17,6 @@ from stc.data.sets import Split, open_set
 from stc.effects.chance import Weighted
 from stc.train.settings import TrainSettings
 
-T = TypeVar("T")
-
 _DECODED_CROPS, _DECODED_PHOTOS = 10_000, 1_000  # of each set, before the first step
 _FEWEST = 10  # samples; a smaller set has none to spare
 _TRIES = 50
@@ -26,7 +24,7 @@ _TRIES = 50
 log = logging.getLogger(__name__)
 
 
-class Chosen(Sequence[T]):
+class Chosen[T](Sequence[T]):
     """Some items of a sequence, which is not copied: an LMDB may hold millions."""
 
     def __init__(self, whole: Sequence[T], indices: Array) -> None:
@@ -39,7 +37,7 @@ class Chosen(Sequence[T]):
         return self._whole[int(self._indices[index])]
 
 
-def spread(items: Sequence[T], most: int) -> Sequence[T]:
+def spread[T](items: Sequence[T], most: int) -> Sequence[T]:
     """At most so many, evenly spaced, since a set is often sorted by its source."""
     return Chosen(items, np.linspace(0, len(items), min(most, len(items)), endpoint=False).astype(int))
 
@@ -56,7 +54,7 @@ class Sets:
             if held.any():
                 self.validation[f"{path} (held out)"] = _part(whole, held)
 
-    def only_photos(self) -> "Sets":
+    def only_photos(self) -> Sets:
         kept = copy(self)
         kept.training, kept.validation = (
             {n: s for n, s in sets.items() if s.photos} for sets in (self.training, self.validation)
@@ -72,7 +70,7 @@ class Sets:
     def characters(self) -> set[str]:
         return {character for text in self.texts() for character in text}
 
-    def mix(self, pools: Mapping[str, Sequence[T]]) -> Weighted[Sequence[T]]:
+    def mix[T](self, pools: Mapping[str, Sequence[T]]) -> Weighted[Sequence[T]]:
         """With no weights, by the root of the size, so that a large set doesn't drown a small one."""
         return Weighted((pool, self._weights.get(name, len(pool) ** 0.5)) for name, pool in pools.items() if pool)
 
@@ -101,7 +99,7 @@ def _part(whole: LabelledSet, wanted: Array) -> LabelledSet:
     return LabelledSet(Chosen(whole.crops, indices)) if whole.crops else LabelledSet((), Chosen(whole.photos, indices))
 
 
-def past_damage(draw: Callable[[], T]) -> T:
+def past_damage[T](draw: Callable[[], T]) -> T:
     """Draw again if an image cannot be read. A large set is decoded only in part before the first step."""
     for _ in range(_TRIES):
         try:

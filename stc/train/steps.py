@@ -13,7 +13,7 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import DataLoader, Dataset
 
 from stc.core.errors import StcError
-from stc.core.parallel import prepare_worker
+from stc.core.parallel import WORKERS, prepare_worker
 from stc.train.optimiser import Optimiser
 from stc.train.replay import Numbered, Replay
 from stc.train.task import Batch, Batches, Task
@@ -59,6 +59,7 @@ class Stepper:
             None,
             sampler=numbers,
             num_workers=workers,
+            multiprocessing_context=WORKERS if workers else None,
             pin_memory=team.device.type == "cuda",
             worker_init_fn=prepare_worker,
         )

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -20,10 +20,8 @@ from stc.train.optimiser import Paces
 from stc.train.sets import Sets
 from stc.train.settings import TrainSettings
 
-Batch: TypeAlias = dict[str, Tensor]
-Figures: TypeAlias = dict[str, float]
-S = TypeVar("S", bound=TrainSettings)
-T = TypeVar("T")
+type Batch = dict[str, Tensor]
+type Figures = dict[str, float]
 
 UNSEEN = 1 << 60  # sample numbers that no step reaches
 
@@ -36,7 +34,7 @@ class Batches(Protocol):
     def __getitem__(self, number: int) -> Batch: ...
 
 
-class Task(ABC, Generic[S]):
+class Task[S: TrainSettings](ABC):
     description: Description
     net: nn.Module
     batches: Batches
@@ -128,7 +126,7 @@ class Task(ABC, Generic[S]):
         """Write whatever else belongs to the model."""
 
 
-def _until(late: Callable[[], bool], samples: Iterable[T]) -> Iterator[T]:
+def _until[T](late: Callable[[], bool], samples: Iterable[T]) -> Iterator[T]:
     for sample in samples:
         yield sample
         if late():

@@ -34,7 +34,10 @@ def test_workers_and_shards_give_the_same_bytes(synth, tmp_path, recipe, count):
 
 
 def test_spawned_workers_give_the_same_bytes(synth, tmp_path, words):
-    script = "import multiprocessing; from stc.cli.app import main; multiprocessing.set_start_method('spawn'); main()"
+    script = (
+        "import multiprocessing; from stc.core import parallel; from stc.cli.app import main; "
+        "parallel.WORKERS = multiprocessing.get_context('spawn'); main()"
+    )
     options = ["synth", "--lexicon", words, "--count", "600", "--workers", "2", "--out", "spawned"]
     subprocess.run([sys.executable, "-c", script, *options], check=True)
     synth("plain", "--workers", 1, count=600)

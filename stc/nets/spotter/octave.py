@@ -4,8 +4,6 @@ A feature map is a list: its high-frequency channels and then, unless alpha is 0
 resolution. A layer keeps one tensor for both and splits it by channel, so its weights are a plain ResNet's.
 """
 
-from typing import TypeAlias
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
@@ -13,7 +11,7 @@ from torch.nn import functional as F  # noqa: N812
 IMAGENET_WEIGHTS = "resnet50.a1_in1k"
 MULTIPLE = 64  # that an image's sides must be of, for the last stage's low frequencies
 
-Octaves: TypeAlias = list[Tensor]
+type Octaves = list[Tensor]
 
 
 def _sizes(maps: Octaves) -> list[int]:
