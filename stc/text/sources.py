@@ -109,7 +109,7 @@ def _spreadsheet(path: Path) -> Iterator[tuple[str, float]]:
 
     try:
         with reading(path):
-            rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+            rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
     except CalamineError as error:
         raise StcError(f"{path}: not a readable spreadsheet ({error})") from None
     return _table(path, ([str(cell).removesuffix(".0") for cell in row] for row in rows))
