@@ -35,7 +35,7 @@ class Patch:
 
     def apply(self, width: int, height: int, grey: bool) -> Pixels:
         """The picture is enlarged where it is too small."""
-        picture = _load(self.path, grey)
+        picture = _CACHED[grey](self.path, grey)
         rows, columns = picture.shape[:2]
         zoom = max(self.zoom, width / columns, height / rows)
         w, h = min(columns, max(1, round(width / zoom))), min(rows, max(1, round(height / zoom)))
@@ -78,9 +78,12 @@ class Backgrounds:
         return Patch(path, dice.random(), dice.random(), zoom or dice.log_uniform(0.6, 2), dice.chance(0.5))
 
 
-@lru_cache(maxsize=2 * _WINDOW + 32)
 def _load(path: Path, grey: bool) -> Pixels:
     picture = load_image(path, grey)
     height, width = picture.shape[:2]
     scale = _LONGEST_SIDE / max(height, width)
     return resize(picture, round(width * scale), round(height * scale)) if scale < 1 else picture
+
+
+# Three times as many grey pictures fit the same memory. That pays where training draws a set's samples in any order.
+_CACHED = {grey: lru_cache((2 * _WINDOW + 32) * (3 if grey else 1))(_load) for grey in (False, True)}
