@@ -47,16 +47,16 @@ def load_image(source: ImageSource, grey: bool = False) -> Pixels:
         return _pixels(image, grey)
 
 
-def load_pages(source: ImageSource, grey: bool = False) -> Iterator[tuple[int | None, Pixels]]:
+def load_pages(source: ImageSource) -> Iterator[tuple[int | None, Pixels]]:
     """Each page of a TIFF that has several, numbered from 1. Any other image is one page with no number."""
     with _opened(source) as image:
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         if count > 1:
             for number in range(count):
                 image.seek(number)
-                yield number + 1, _pixels(image, grey)
+                yield number + 1, _pixels(image)
             return
-        pixels = _pixels(image, grey)
+        pixels = _pixels(image)
         if image is not source:
             image.close()  # frees Pillow's copy while the page is read
     yield None, pixels
@@ -85,7 +85,7 @@ def _opened(source: ImageSource) -> Iterator[Image.Image]:
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down, or cut it into parts."
 
 
-def _pixels(image: Image.Image, grey: bool) -> Pixels:
+def _pixels(image: Image.Image, grey: bool = False) -> Pixels:
     if not 0 < image.width * image.height <= MAX_PIXELS:
         raise ValueError(_TOO_LARGE if image.width and image.height else "the image has no pixels")
     image.load()

@@ -38,7 +38,7 @@ class Batch:
     def read(self, item: Input) -> list[Result]:
         results: list[Result] = []
         try:
-            for number, pixels in load_pages(item.image, self.reader.reads_grey(self.crop)):
+            for number, pixels in load_pages(item.image):
                 results.append(page := self.reader.read_pixels(pixels, name_of(item.image), number, self.crop))
                 if item.drawing:
                     ending = f"-page-{number}.jpg" if number else ".jpg"

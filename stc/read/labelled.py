@@ -21,4 +21,4 @@ def read_samples(reader: Reader, samples: Sequence[Sample], workers: int = 1) ->
 
 
 def _read(reader: Reader, crop: bool, sample: Sample) -> Page:
-    return reader(sample.load(reader.reads_grey(crop)), crop=crop)
+    return reader(sample.load(), crop=crop)

@@ -1,6 +1,7 @@
 """Reading a photo's detections, and keeping the ones that hold text."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,16 +36,17 @@ def read_photo(image: Pixels, found: list[list[Word]], recognizer: Recognizer) -
     grey = to_grey(image)
     kept: list[Run] = []
     for words in found:
-        texts = [text for word in words if (text := _read(grey, word, recognizer))]
+        texts = [text for word in words if (text := _read(image, grey, word, recognizer))]
         taken = shapely.STRtree(shapes([text.polygon for text in texts]))
         runs = [_run(_close(grey, text, recognizer, taken), grey) for text in texts]
         kept = _merge(kept, runs) if kept and runs else kept + runs
     return kept
 
 
-def _read(grey: Pixels, word: Word, recognizer: Recognizer) -> _Found | None:
+def _read(image: Pixels, grey: Pixels, word: Word, recognizer: Recognizer) -> _Found | None:
     margin = MARGIN * min(extent(word.polygon))
-    reading = recognizer(straighten(grey, word.polygon, margin, _THICKEST))
+    cut = partial(straighten, polygon=word.polygon, margin=margin, thickest=_THICKEST)
+    reading = recognizer(cut(grey), partial(cut, image))
     letters = sum(map(str.isalnum, reading.text))
     # One or two Latin letters turn up in any texture, so they must be clearer.
     doubt = 0.15 / letters**2 if letters and reading.text.isascii() else 0

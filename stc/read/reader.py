@@ -12,7 +12,7 @@ from PIL import Image
 from stc.core.arrays import Array, Pixels
 from stc.core.errors import StcError, UsageError
 from stc.core.geometry import rectangle
-from stc.core.images import ImageSource, load_image, load_pages, name_of
+from stc.core.images import ImageSource, load_image, load_pages, name_of, to_grey
 from stc.core.models import PRIOR_FILE, TPS, Description, Part, find_parts, model_folder
 from stc.core.page import Page
 from stc.read.detector import Detector
@@ -57,9 +57,6 @@ class Reader:
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in self.__dict__.items() if key not in _NETWORKS}
 
-    def reads_grey(self, crop: bool) -> bool:
-        return crop and "spotter" not in self._parts
-
     @cached_property
     def _spotter(self) -> Spotter:
         return Spotter(
@@ -88,13 +85,12 @@ class Reader:
 
         An iterable of them gives their pages one by one, with every page of a TIFF. A TIFF alone gives its first.
         """
-        grey = self.reads_grey(crop)
         if isinstance(images, str | os.PathLike | bytes | Image.Image | np.ndarray):
-            return self.read_pixels(load_image(images, grey), name_of(images), None, crop)
-        return (self.read_pixels(p, name_of(i), n, crop) for i in images for n, p in load_pages(i, grey))
+            return self.read_pixels(load_image(images), name_of(images), None, crop)
+        return (self.read_pixels(p, name_of(i), n, crop) for i in images for n, p in load_pages(i))
 
     def read_pixels(self, pixels: Pixels, name: str, number: int | None, crop: bool) -> Page:
-        """As `load_image` gives them: RGB, unless it `reads_grey`."""
+        """RGB, as `load_image` gives them."""
         height, width = pixels.shape[:2]
         if crop:
             runs = [Run.of(rectangle((0, 0, width, height)), self._read_crop(pixels))]
@@ -107,7 +103,7 @@ class Reader:
     def _read_crop(self, pixels: Pixels) -> Reading:
         if "spotter" in self._parts:
             return self._spotter.read_crop(pixels)
-        return self._recognizer(pixels)
+        return self._recognizer(to_grey(pixels), lambda: pixels)
 
     def has_text(self, image: Pixels) -> bool:
         """Whether an RGB picture holds anything readable, or anything that the detector is sure is writing."""

@@ -1,6 +1,6 @@
 """Reading one crop: a first look, and a vote with more looks where that one is unsure."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from stc.core.arrays import Array, Pixels
 from stc.read.band import cut_band
+from stc.read.hue import by_hue
 from stc.read.inputs import EDGE, FRAME, scale_crop, standardise
 from stc.read.reading import TALL, TURN_PENALTY, Pose, Reading
 from stc.read.runtime import Runtime
@@ -22,6 +23,8 @@ SURE = 0.25  # with a character less likely than this, it gets a second look
 CLOSE = 2.0  # and so it does with a rival within this many nats
 SETTLED = 1.0  # the margin that ends a vote
 LOST = -0.9  # below this merit the text may be upside down, or badly boxed
+CLEAR = 0.8  # a reading in grey with less clarity gets a look by hue
+HUE_PENALTY = 0.2  # how much more merit that must have
 PITCHES = {"zh": 1.05, "am": 0.8, "en": 0.6}  # a character's best width, in crop heights
 _FLAT = 6  # grey levels; a crop with less range holds nothing to look at again
 _LEAST_CANDIDATE = 0.002
@@ -54,8 +57,20 @@ class Recognizer:
         self._runtime, self._charset, self._prior = runtime, charset, prior
         self._allowed = np.ones(len(charset), np.float32) if allowed is None else allowed
 
-    def __call__(self, crop: Pixels) -> Reading:
-        """The surest reading of a grey crop."""
+    def __call__(self, crop: Pixels, in_colour: Callable[[], Pixels]) -> Reading:
+        """The surest reading of a grey crop. Few need it `in_colour`, as RGB, which is slower to cut."""
+        reading = self._read_grey(crop)
+        if reading.clarity < CLEAR and (hues := by_hue(in_colour())) is not None:
+            other = self.look(hues, Pose.of(crop))
+            if other.merit > reading.merit + HUE_PENALTY:
+                return other
+        return reading
+
+    def look(self, crop: Pixels, pose: Pose) -> Reading:
+        """One pass of the network."""
+        return self._look(_lay(crop, pose), pose).reading
+
+    def _read_grey(self, crop: Pixels) -> Reading:
         pose = Pose.of(crop)
         best = self._look(_lay(crop, pose), pose)
         sure = best.sureness >= POSED
@@ -72,10 +87,6 @@ class Recognizer:
             if turned.merit > max(reading.merit, LOST - TURN_PENALTY):
                 return turned
         return reading
-
-    def look(self, crop: Pixels, pose: Pose) -> Reading:
-        """One pass of the network."""
-        return self._look(_lay(crop, pose), pose).reading
 
     def _settle(self, first: _Look) -> Reading:
         looks, vote = [first], Vote(self._prior)

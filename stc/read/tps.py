@@ -1,5 +1,7 @@
 """Reading with the first paper's network: one look at a crop, squeezed to a fixed size."""
 
+from collections.abc import Callable
+
 from stc.core.arrays import Array, Pixels
 from stc.core.images import resize
 from stc.core.models import Description
@@ -18,7 +20,7 @@ class TpsRecognizer(Recognizer):
         super().__init__(runtime, description.charset, None, allowed)
         self._description = description
 
-    def __call__(self, crop: Pixels) -> Reading:
+    def __call__(self, crop: Pixels, in_colour: Callable[[], Pixels]) -> Reading:
         return self.look(crop, Pose.of(crop))
 
     def look(self, crop: Pixels, pose: Pose) -> Reading:

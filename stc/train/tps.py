@@ -11,6 +11,7 @@ from stc.nets.ctc import ctc_loss
 from stc.nets.shapes import TpsShape
 from stc.nets.tps.model import TpsNet
 from stc.read.inputs import PREPROCESSING
+from stc.read.reading import Pose
 from stc.read.torch_runtime import TorchRuntime
 from stc.read.tps import TpsRecognizer, squeeze
 from stc.synth.samples import Crop
@@ -62,4 +63,4 @@ class TpsTask(PaperTask[TpsSettings]):
 
     def score(self, samples: Iterable[Crop]) -> Figures:
         recognizer = TpsRecognizer(TorchRuntime(self.net), self.description)
-        return score_readings((crop.text, recognizer(crop.image).text) for crop in samples)
+        return score_readings((crop.text, recognizer.look(crop.image, Pose.of(crop.image)).text) for crop in samples)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from making import clouds, column_of, crop_of, encoded, font_for, photo_of
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 from rapidfuzz.distance import Levenshtein
 
 import stc
@@ -37,6 +37,15 @@ def test_exif_rotation(reader, tmp_path):
 @pytest.mark.parametrize("hidden", [0, 255])
 def test_text_on_transparency(reader, ink, hidden):
     assert reader(encoded(crop_of("OPEN", ink=ink, ground=(hidden,) * 3 + (0,), mode="RGBA")), crop=True).text == "OPEN"
+
+
+@pytest.mark.parametrize("text", ["臺灣銀行", "COFFEE", "ኢትዮጵያ"])
+@pytest.mark.parametrize(("ink", "ground"), [((255, 0, 0), (0, 130, 0)), ((0, 160, 255), (230, 90, 15))])
+def test_lettering_as_bright_as_its_ground(reader, text, ink, ground):
+    crop = crop_of(text, ink=ink, ground=ground)
+    assert np.ptp(np.asarray(crop.convert("L"))) <= 2
+    assert reader(crop, crop=True).text == text
+    assert reader(ImageOps.expand(crop, 150, ground)).text == text
 
 
 @pytest.mark.parametrize("mode", ["I;16", "CMYK", "P", "1"])
