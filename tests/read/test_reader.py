@@ -48,6 +48,10 @@ def test_lettering_as_bright_as_its_ground(reader, text, ink, ground):
     assert reader(ImageOps.expand(crop, 150, ground)).text == text
 
 
+def test_a_huge_crop_is_read_by_hue(reader):
+    assert reader(crop_of("TEA", 1500, (255, 0, 0), (0, 130, 0)), crop=True).text == "TEA"
+
+
 @pytest.mark.parametrize("mode", ["I;16", "CMYK", "P", "1"])
 def test_pixel_formats(reader, mode):
     photo = photo_of(SIGN)
