@@ -147,6 +147,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--count", type=int, default=40)
     args = parser.parse_args()
+    cv2.setNumThreads(0)  # the pictures are too small to share out
     args.out.mkdir(parents=True, exist_ok=True)
     known = set(default_charset())
     files = sorted((unpack("npm", "hanzi-writer-data") / "package").glob("?.json"))
